@@ -8,7 +8,7 @@ import { SECOND } from '../runtime/clock.js';
 import { messageOf, UserError } from '../runtime/errors.js';
 import type { Logger } from '../runtime/logger.js';
 import { systemClock } from '../runtime/system.js';
-import { collectOnOneThread, optimizeLate } from '../runtime/v8-flags.js';
+import { collectOnOneThread, compileOnFirstCall, optimizeLate } from '../runtime/v8-flags.js';
 import type { DaemonKind } from './detached-records.js';
 import { ensureWritableDirectory } from './directories.js';
 import { Glog, type LogSink } from './glog.js';
@@ -97,6 +97,7 @@ export async function hostDaemon(
     const daemon = await startUnlessStuck(plan, log, signalled);
     onStarted?.(daemon);
     collectOnOneThread();
+    compileOnFirstCall();
     if (plan.kind === 'agent') optimizeLate();
     await Promise.race([daemon.ended, signalled.then((signal) => stopOn(signal, daemon, log))]);
   } catch (error) {

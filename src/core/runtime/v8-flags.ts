@@ -25,3 +25,11 @@ export function keepYoungGenerationSmall(): void {
 export function collectOnOneThread(): void {
   setFlag('--no-parallel-scavenge');
 }
+
+/**
+ * Has V8 skip its interpreter for functions that have not run yet. A new or quiet daemon never makes them hot, and
+ * baseline code is cheap to make and takes a fifth off a task's time in it.
+ */
+export function compileOnFirstCall(): void {
+  setFlag('--always-sparkplug');
+}
