@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { PassThrough } from 'node:stream';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Metrics } from '../../../src/core/metrics/metrics.js';
 import { openEndpoint } from '../../../src/core/net/endpoint.js';
@@ -180,6 +181,39 @@ describe('libprocess', () => {
       await expect.poll(() => reached).toContain(name);
     }
     await expect.poll(() => reset).toEqual(['a']);
+  });
+
+  test('messages that are held wait side by side, and are answered in order', async () => {
+    const receiver = await start();
+    const held = [];
+    receiver.intercept(() => new Promise((resolve) => held.push(resolve)));
+    const message = `POST /slave(1)/${SHUTDOWN} HTTP/1.1\r\nLibprocess-From: a@127.0.0.1:1\r\nContent-Length: 0\r\n\r\n`;
+    const socket = connect(receiver.port, '127.0.0.1');
+    onTestFinished(() => void socket.destroy());
+    let replies = '';
+    socket.on('data', (chunk) => (replies += chunk));
+    for (const count of [1, 2, 3]) {
+      socket.write(message);
+      await expect.poll(() => held.length).toBe(count);
+    }
+    socket.write('GET /health HTTP/1.1\r\n\r\n');
+    for (const index of [2, 1, 0]) held[index]({ status: 401 + index });
+    await expect.poll(() => held.length).toBe(4);
+    held[3]({ status: 200 });
+    await expect.poll(() => replies.match(/(?<=HTTP\/1.1 )\d+/g)).toEqual(['401', '402', '403', '200']);
+  });
+
+  test('an answer that fails after its status is counted, and one whose reader leaves is not', async () => {
+    const { router, count, port } = await start();
+    const bodies = [new PassThrough(), new PassThrough()];
+    router.add(...bodies.map((body, index) => get(`/part${index}`, () => ({ status: 200, body }))));
+    for (const body of bodies) body.write('start');
+    const [left, broken] = await Promise.all([0, 1].map((index) => fetch(`http://127.0.0.1:${port}/part${index}`)));
+    await left.body.cancel();
+    await expect.poll(() => bodies[0].destroyed).toBe(true);
+    bodies[1].destroy(new Error('a bug'));
+    await expect(broken.text()).rejects.toThrow('terminated');
+    expect(count('http/requests_failed')).toBe(1);
   });
 
   test('messages behind one that is held are delivered, though their sender has hung up', async () => {

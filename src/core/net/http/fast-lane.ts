@@ -14,6 +14,8 @@ export interface LaneHost {
   handOver(socket: Socket, unread: Buffer): void;
 }
 
+/** At this many, the connection is not read until they are all written. */
+const OWED_REPLIES_MAX = 1024;
 const NOTHING = Buffer.alloc(0);
 const ACCEPTED_TEXT = 'HTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n';
 
@@ -29,7 +31,12 @@ function replyText({ status, headers, body = '' }: Reply): string {
 
 export class FastLane {
   #unread: Buffer = NOTHING;
+  /** Nothing is served while this holds. */
   #isWaiting = false;
+  /** How many replies are not ready, or are behind one that is not. */
+  #owed = 0;
+  /** Resolves when the last of them has been written. */
+  #allAnswered = Promise.resolve();
   readonly #onData = (chunk: Buffer): void => this.#serve(chunk);
   /** A libprocess peer with no link hangs up as soon as it has written, which even a paused socket reports. */
   readonly #onEnd = (): void => {
@@ -48,8 +55,8 @@ export class FastLane {
     const { socket, host } = this;
     const bytes = this.#unread.length > 0 ? Buffer.concat([this.#unread, chunk]) : chunk;
     let [start, replies] = [0, ''];
-    let stop: 'incomplete' | 'other' | Promise<Reply> | undefined;
-    while (!stop && start < bytes.length && !socket.destroyed) {
+    let stop: 'incomplete' | 'other' | undefined;
+    while (start < bytes.length && this.#owed < OWED_REPLIES_MAX && !socket.destroyed) {
       const post = readShortPost(bytes, start);
       if (typeof post === 'string') {
         stop = post;
@@ -57,15 +64,25 @@ export class FastLane {
       }
       start = post.end;
       const reply = host.serve(post, socket);
-      if (reply instanceof Promise) stop = reply;
+      if (reply instanceof Promise || this.#owed > 0) this.#owe(reply);
       else replies += replyText(reply);
     }
     this.#unread = start < bytes.length ? bytes.subarray(start) : NOTHING;
     if (!socket.writable) return void socket.destroy();
     if (replies !== '') this.#write(replies);
-    if (stop instanceof Promise) this.#waitFor(stop.then((reply) => this.#write(replyText(reply))));
-    else if (stop === 'other' || (stop && host.isStranger(socket))) this.#handOver();
+    const mustLeave = stop === 'other' || (stop === 'incomplete' && host.isStranger(socket));
+    if (this.#owed >= OWED_REPLIES_MAX || (mustLeave && this.#owed > 0)) this.#waitFor(this.#allAnswered);
+    else if (mustLeave) this.#handOver();
     else if (socket.writableNeedDrain) this.#waitFor(new Promise((resolve) => socket.once('drain', resolve)));
+  }
+
+  /** Later requests are served meanwhile, so that several which are held wait side by side. */
+  #owe(reply: Reply | Promise<Reply>): void {
+    this.#owed++;
+    this.#allAnswered = this.#allAnswered.then(async () => {
+      this.#write(replyText(await reply));
+      this.#owed--;
+    });
   }
 
   /** A peer that has hung up would answer with a reset, and so cut off its own messages that are still waiting. */

@@ -1,6 +1,7 @@
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { type Duplex, pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
+import { codeOf } from '../../runtime/errors.js';
 import type { Reply } from './exchange.js';
 import { SocketReplyStream } from './reply-stream.js';
 
@@ -10,11 +11,18 @@ function wantsGzip({ headers }: IncomingMessage): boolean {
   return /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/.test(String(headers['accept-encoding'] ?? ''));
 }
 
-/** A failed transfer has already broken its connection, which is all that can be done about it. */
-const ignoreFailure = (): void => {};
-
-export function sendReply(request: IncomingMessage, response: ServerResponse, reply: Reply): void {
-  const { status, headers, body = '', open } = reply;
+/** `onFailure` hears of a body that fails once its status has gone out, which also breaks the connection. */
+export function sendReply(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { status, headers, body = '', open }: Reply,
+  onFailure: (error: unknown) => void,
+): void {
+  const onEnd = (error: unknown): void => {
+    const hasClientLeft =
+      codeOf(error) === 'ERR_STREAM_PREMATURE_CLOSE' || codeOf(error) === 'ERR_STREAM_UNABLE_TO_PIPE';
+    if (error && !hasClientLeft) onFailure(error);
+  };
   if (open) {
     response.writeHead(status, { ...headers, 'Transfer-Encoding': 'chunked' }).flushHeaders();
     return open(new SocketReplyStream(request.socket, response));
@@ -23,14 +31,9 @@ export function sendReply(request: IncomingMessage, response: ServerResponse, re
   const isCompressible = status === 200 && size >= GZIP_BYTES_MIN && headers?.['Content-Length'] === undefined;
   if (isCompressible && wantsGzip(request)) {
     response.writeHead(status, { ...headers, 'Content-Encoding': 'gzip' });
-    pipeline(
-      body instanceof Readable ? body : Readable.from([body]),
-      createGzip({ level: 1 }),
-      response,
-      ignoreFailure,
-    );
+    pipeline(body instanceof Readable ? body : Readable.from([body]), createGzip({ level: 1 }), response, onEnd);
   } else if (body instanceof Readable) {
-    pipeline(body, response.writeHead(status, headers), ignoreFailure);
+    pipeline(body, response.writeHead(status, headers), onEnd);
   } else {
     response.writeHead(status, { ...headers, 'Content-Length': size }).end(body);
   }

@@ -88,7 +88,7 @@ export class HttpServer {
       .on('clientError', (error, socket) => this.#garbled(error, socket));
     const tcp = { noDelay: true, keepAlive: true, keepAliveInitialDelay: TCP_KEEPALIVE_MS };
     const accept = (socket: Socket): void => this.#accept(socket);
-    this.#listener = options.tls?.serve(tcp, accept) ?? createServer({ ...tcp, allowHalfOpen: true }, accept);
+    this.#listener = options.tls?.serve(tcp, accept) ?? createServer(tcp, accept);
   }
 
   /** Resolves with the port, which is the one asked for unless that was 0. */
@@ -118,6 +118,8 @@ export class HttpServer {
   }
 
   #accept(socket: Socket): void {
+    // Messages that are still to be served must outlast their sender's hanging up.
+    socket.allowHalfOpen = true;
     this.#connections.set(socket, []);
     socket.on('error', ignoreError).on('close', () => {
       this.#connections.delete(socket);
@@ -157,7 +159,7 @@ export class HttpServer {
     let isUnproven = false;
     const send = (reply: Reply): void => {
       this.#strangers.noteReply(socket, isUnproven ? forAnyone(reply) : reply);
-      sendReply(request, response, reply);
+      sendReply(request, response, reply, (error) => this.#noteFailure(error));
     };
     let head: RequestHead;
     try {
@@ -237,8 +239,12 @@ export class HttpServer {
         ? textReply(error.status, error.message, error.headers)
         : textReply(400, error.message);
     }
+    this.#noteFailure(error);
+    return textReply(500, "This is a bug in mesosctl. The daemon's log has the details.");
+  }
+
+  #noteFailure(error: unknown): void {
     this.#failed.increment();
     this.options.log.error(`Failed to handle a request: ${error instanceof Error ? error.stack : String(error)}`);
-    return textReply(500, "This is a bug in mesosctl. The daemon's log has the details.");
   }
 }
