@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { relay } from '../../net/bulk-io.js';
+import { SECOND } from '../../runtime/clock.js';
 import { messageOf, UserError } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { CheckCommand, CheckOutcome, Launch, Launcher, LauncherEvents } from '../launcher.js';
@@ -13,6 +14,7 @@ import { type Notice, PROTOCOL_VERSION, readMessages, type Request, sendMessage 
 /** A supervisor may be leaving just as we connect, so one failure means nothing. */
 const ATTEMPTS_MAX = 4;
 const DEFERRED_REQUESTS_MAX = 10_000;
+const HANG_UP_TIMEOUT = 5 * SECOND;
 
 export interface SupervisorLauncherOptions {
   /** Absolute, and this agent's alone. */
@@ -54,7 +56,8 @@ export class SupervisorLauncher implements Launcher {
     this.#control = undefined;
     if (!control) return;
     const closed = once(control, 'close').catch(() => {});
-    control.destroySoon();
+    // The supervisor hangs up once it has read all. Were we to, it would lose the requests that await their turn.
+    control.setTimeout(HANG_UP_TIMEOUT, () => control.destroy()).end();
     await closed;
   }
 

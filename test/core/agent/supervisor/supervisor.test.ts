@@ -44,6 +44,14 @@ async function connect({ root = temporaryDirectory(), name = 'supervisor', recov
 }
 
 describe('launching', () => {
+  test('a burst is started whole, though the agent leaves right after it', async () => {
+    const { launch, launcher, file } = await connect();
+    const ids = Array.from({ length: 20 }, (_, number) => `task${number}`);
+    for (const id of ids) launch(id, 'echo ran');
+    await launcher.close();
+    expect(await Promise.all(ids.map((id) => lineIn(file(id, 'stdout'))))).toEqual(ids.map(() => 'ran'));
+  });
+
   test('reports exit codes and signals exactly, real-time ones included', async () => {
     const { launch, ending } = await connect();
     const cases = {
