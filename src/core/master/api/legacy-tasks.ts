@@ -1,14 +1,15 @@
 // /tasks
 import type { Permit } from '../../access/guard.js';
-import { lazyList } from '../../runtime/slices.js';
+import { inBatches, lazyList, type Piece, WORKING } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
 import { tasksSeen } from '../model/sight.js';
 import { allTasksOf, snapshotOfFramework } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
-import type { Document } from './json-document.js';
+import { jsonPieces } from './json-document.js';
 import { taskJson } from './legacy-views.js';
 
 const LIMIT_DEFAULT = 100;
+const TASKS_SIFTED_AT_ONCE = 256;
 
 /** Whether an id is the one that the query asks for, if it asks for one. */
 export function selector(query: URLSearchParams, name: string): (id: string) => boolean {
@@ -25,16 +26,29 @@ function countIn(query: URLSearchParams, name: string, byDefault: number): numbe
 /** A task that has no status yet sorts as the oldest. */
 const startOf = ({ record }: TaskSnapshot): number => record.statuses?.[0]?.timestamp ?? -1;
 
-export function taskPage({ cluster }: MasterContext, permit: Permit, query: URLSearchParams): Document {
+export function taskPage({ cluster }: MasterContext, permit: Permit, query: URLSearchParams): Iterable<Piece> {
   const [isFramework, isTask] = [selector(query, 'framework_id'), selector(query, 'task_id')];
-  const [offset, limit] = [countIn(query, 'offset', 0), countIn(query, 'limit', LIMIT_DEFAULT)];
+  const offset = countIn(query, 'offset', 0);
+  const end = offset + countIn(query, 'limit', LIMIT_DEFAULT);
   const direction = query.get('order') === 'asc' ? 1 : -1;
-  const page = [...cluster.frameworks.values(), ...cluster.completedFrameworks()]
+  const inOrder = (tasks: TaskSnapshot[]): TaskSnapshot[] =>
+    tasks.sort((a, b) => direction * (startOf(a) - startOf(b)));
+  const frameworks = [...cluster.frameworks.values(), ...cluster.completedFrameworks()]
     .filter(({ id }) => isFramework(id))
-    .map(snapshotOfFramework)
-    .flatMap((framework) => [...tasksSeen(permit, framework, allTasksOf(framework))])
-    .filter(({ record }) => isTask(record.task_id.value))
-    .sort((a, b) => direction * (startOf(a) - startOf(b)))
-    .slice(offset, offset + limit);
-  return { tasks: lazyList(page, taskJson) };
+    .map(snapshotOfFramework);
+
+  function* pieces(): Generator<Piece> {
+    const candidates: TaskSnapshot[] = [];
+    for (const framework of frameworks) {
+      for (const batch of inBatches(allTasksOf(framework), TASKS_SIFTED_AT_ONCE)) {
+        for (const task of tasksSeen(permit, framework, batch))
+          if (isTask(task.record.task_id.value)) candidates.push(task);
+        // What is past the page's end now can never be on it, so a short page needs no long sort.
+        if (candidates.length > 2 * end) inOrder(candidates).length = end;
+        yield WORKING;
+      }
+    }
+    yield* jsonPieces({ tasks: lazyList(inOrder(candidates).slice(offset, end), taskJson) });
+  }
+  return pieces();
 }

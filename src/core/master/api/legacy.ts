@@ -73,7 +73,7 @@ export function legacyRoutes(context: MasterContext): Route[] {
     get('/state-summary', (request) => slicedJsonReply(stateSummary(context, context.guard.permitOf(request)))),
     sliced('/slaves', (permit, query) => agentLists(context, permit, selector(query, 'slave_id'), fullAgentJson)),
     sliced('/frameworks', (permit, query) => frameworkLists(context, permit, selector(query, 'framework_id'))),
-    sliced('/tasks', (permit, query) => taskPage(context, permit, query)),
+    get('/tasks', (request) => slicedJsonReply(taskPage(context, context.guard.permitOf(request), request.query))),
     get('/redirect', () => ({ status: 307, headers: { Location: `//${hostname}:${port}` } })),
   ];
 }

@@ -37,13 +37,14 @@ test('an answer that is read slowly shows the cluster as it was when it was aske
   const questions = [
     ['GET', '/state'],
     ['GET', '/state-summary'],
+    ['GET', '/tasks'],
     ['POST', '/api/v1', 'GET_STATE'],
   ] as const;
   const read = ({ body }) => (body instanceof Readable ? json(body) : JSON.parse(body));
   const askAll = () => Promise.all(questions.map(([method, path, type]) => ask(method, path, type)));
   const before = await Promise.all((await askAll()).map(read));
   const unread = await askAll();
-  expect([unread[0].body, unread[2].body]).toEqual([expect.any(Readable), expect.any(Readable)]);
+  expect([unread[0].body, unread[3].body]).toEqual([expect.any(Readable), expect.any(Readable)]);
 
   await endLastTask();
   await cluster.addAgent();
