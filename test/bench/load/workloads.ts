@@ -1,4 +1,5 @@
 // The four loads by which masters and agents are compared. Each takes a fresh stage and a scale, and gives its figures.
+import assert from 'node:assert/strict';
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toWire } from '../../../src/core/protocol/resources.js';
@@ -58,11 +59,11 @@ export async function failover(stage: Stage, scale: number) {
   const master = await stage.startMaster('1secs');
   const failover_master_cpu_s = await master.cpuSecondsOf(() => returnFleet(stage, 10_000 * scale));
   const failover_master_peak_mb = master.peakMebibytes();
+  const timeToGet = (path) => seconds(async () => assert.equal(await master.download(path), 200));
   let downloads: number[] | undefined;
-  const serving = inTurn(3, () => seconds(() => master.download('/state'))).then((all) => (downloads = all));
+  const serving = inTurn(3, () => timeToGet('/state')).then((all) => (downloads = all));
   let stall = 0;
-  for (; !downloads; await Promise.race([serving, sleep(5)]))
-    stall = Math.max(stall, await seconds(() => master.download('/health')));
+  for (; !downloads; await Promise.race([serving, sleep(5)])) stall = Math.max(stall, await timeToGet('/health'));
   const state = { state_s: median(downloads), state_longest_stall_ms: 1000 * stall };
   return { failover_master_cpu_s, failover_master_peak_mb, ...state };
 }
