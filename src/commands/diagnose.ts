@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Args, Flags } from '@oclif/core';
 import { findMaster } from '../core/client/master-endpoint.js';
-import { TaskDirectory } from '../core/client/task-directory.js';
+import { TaskDirectory } from '../core/client/tasks/task-directory.js';
 import { type Diagnosis, diagnoseInputs } from '../core/diagnose/diagnosis.js';
 import { diagnoseLive, diagnoseSpec } from '../core/diagnose/live-diagnosis.js';
 import type { Input } from '../core/diagnose/readers/input.js';

@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
 import { Flags, type Interfaces } from '@oclif/core';
-import { checkFiles } from '../core/client/local-files.js';
+import { checkFiles } from '../core/client/agents/local-files.js';
 import { Operator } from '../core/client/operator.js';
-import { SchedulerConnection } from '../core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../core/client/framework/scheduler-connection.js';
 import { codeOf, UsageError, UserError } from '../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../core/runtime/system.js';
 import { optimizeLate } from '../core/runtime/v8-flags.js';

@@ -1,10 +1,10 @@
 import type { Interfaces } from '@oclif/core';
-import { checkFiles } from '../core/client/local-files.js';
+import { checkFiles } from '../core/client/agents/local-files.js';
 import { Operator } from '../core/client/operator.js';
-import { SchedulerConnection } from '../core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../core/client/framework/scheduler-connection.js';
 import { ExitCode, UserError } from '../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../core/runtime/system.js';
-import { AttachedRun } from '../core/scheduler/attached-run.js';
+import { AttachedRun } from '../core/scheduler/run/attached-run.js';
 import { cliFrameworkInfo } from '../core/scheduler/cli-framework.js';
 import type { TaskSpec } from '../core/scheduler/task-spec.js';
 import {

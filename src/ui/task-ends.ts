@@ -1,7 +1,7 @@
 // Waits for tasks to end, says how they did, and exits as `run` would.
 import { isKept, type ListedTask } from '../core/client/reports/kept-tasks.js';
-import type { TaskDirectory } from '../core/client/task-directory.js';
-import { exitCodeOf, waitForTasks } from '../core/client/task-waiting.js';
+import type { TaskDirectory } from '../core/client/tasks/task-directory.js';
+import { exitCodeOf, waitForTasks } from '../core/client/tasks/task-waiting.js';
 import { printable } from '../core/flags/printable.js';
 import { SECOND } from '../core/runtime/clock.js';
 import { ExitCode } from '../core/runtime/errors.js';

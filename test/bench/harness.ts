@@ -6,7 +6,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Operator } from '../../src/core/client/operator.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { packageFile } from '../../src/core/runtime/installation.js';
 import { systemClock as clock, systemRandom as random } from '../../src/core/runtime/system.js';
 import { cliFrameworkInfo } from '../../src/core/scheduler/cli-framework.js';

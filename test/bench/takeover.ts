@@ -6,7 +6,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Operator } from '../../src/core/client/operator.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { parseZooKeeperUrl } from '../../src/core/flags/zookeeper-url.js';
 import { systemClock } from '../../src/core/runtime/system.js';
 import { watchLeader } from '../../src/core/store/zookeeper/system.js';

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findMaster } from '../../src/core/client/master-endpoint.js';
 import { Operator } from '../../src/core/client/operator.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { Facts } from '../../src/core/diagnose/facts/facts.js';
 import { diagnoseLive } from '../../src/core/diagnose/live-diagnosis.js';
 import { readLiveCluster } from '../../src/core/diagnose/readers/live/live-cluster.js';

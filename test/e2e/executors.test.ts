@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { findMaster } from '../../src/core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { toNanoseconds } from '../../src/core/protocol/int64.js';
 import { PROTOBUF_TYPE } from '../../src/core/protocol/media-types.js';
 import { decode, encode } from '../../src/core/protocol/protobuf.js';

@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findMaster } from '../../src/core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { systemClock } from '../../src/core/runtime/system.js';
 import { TestCluster } from '../support/cluster.js';
 

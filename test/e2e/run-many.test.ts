@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { expect, test } from 'vitest';
 import { findMaster } from '../../src/core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { exitOf } from '../../src/core/protocol/exit-status.js';
 import { systemClock as clock, systemRandom as random } from '../../src/core/runtime/system.js';
 import { cliFrameworkInfo } from '../../src/core/scheduler/cli-framework.js';

@@ -2,7 +2,7 @@
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findMaster } from '../../src/core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../src/core/client/framework/scheduler-connection.js';
 import { isTerminal } from '../../src/core/protocol/task-states.js';
 import { systemClock } from '../../src/core/runtime/system.js';
 

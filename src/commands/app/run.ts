@@ -1,6 +1,6 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
-import { TaskDirectory } from '../../core/client/task-directory.js';
-import { ridingOutRestarts } from '../../core/client/task-waiting.js';
+import { ridingOutRestarts } from '../../core/client/polling.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { UserError } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { changeFlags } from '../../ui/apps/change-command.js';

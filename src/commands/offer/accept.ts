@@ -1,4 +1,4 @@
-import { checkFiles } from '../../core/client/local-files.js';
+import { checkFiles } from '../../core/client/agents/local-files.js';
 import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { Acceptor } from '../../core/scheduler/offers/answer-client.js';

@@ -1,6 +1,6 @@
-import { checkFiles } from '../../core/client/local-files.js';
+import { checkFiles } from '../../core/client/agents/local-files.js';
 import { Operator } from '../../core/client/operator.js';
-import { SchedulerConnection } from '../../core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../core/client/framework/scheduler-connection.js';
 import { MINUTE } from '../../core/runtime/clock.js';
 import { ExitCode, UsageError } from '../../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';

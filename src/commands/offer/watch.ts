@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { findMaster } from '../../core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../core/client/framework/scheduler-connection.js';
 import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';

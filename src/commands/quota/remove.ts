@@ -1,6 +1,6 @@
 import { Operator } from '../../core/client/operator.js';
 import { type Naming, pickEach } from '../../core/client/pick.js';
-import { quotaConfigs, updateQuota } from '../../core/client/quota-changes.js';
+import { quotaConfigs, updateQuota } from '../../core/client/allocation/quota-changes.js';
 import type { quota } from '../../core/protocol/messages.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';

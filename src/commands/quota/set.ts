@@ -6,7 +6,7 @@ import {
   quotaConfigs,
   unknownResources,
   updateQuota,
-} from '../../core/client/quota-changes.js';
+} from '../../core/client/allocation/quota-changes.js';
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';

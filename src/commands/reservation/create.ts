@@ -1,7 +1,7 @@
 import { Args } from '@oclif/core';
 import { Operator } from '../../core/client/operator.js';
 import { amountsIn } from '../../core/client/reports/holdings.js';
-import { parseAmounts, readOneAgent, reserve } from '../../core/client/reservation-changes.js';
+import { parseAmounts, readOneAgent, reserve } from '../../core/client/allocation/reservation-changes.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
 import { prettyAmounts } from '../../ui/format.js';

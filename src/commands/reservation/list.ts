@@ -1,6 +1,6 @@
 import { Operator } from '../../core/client/operator.js';
 import { reservationsOn } from '../../core/client/reports/holdings.js';
-import { readHoldings } from '../../core/client/reservation-changes.js';
+import { readHoldings } from '../../core/client/allocation/reservation-changes.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { listFlags, masterFlags } from '../../ui/flags.js';
 import { onlyAgentFlag } from '../../ui/holding-flags.js';

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { amountsIn, RESERVATION_NAMING, reservationsOn } from '../../core/client/reports/holdings.js';
-import { parseAmounts, readHoldings, releasable, unreserve } from '../../core/client/reservation-changes.js';
+import { parseAmounts, readHoldings, releasable, unreserve } from '../../core/client/allocation/reservation-changes.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { jsonFlag, masterFlags, yesFlag } from '../../ui/flags.js';

@@ -1,6 +1,6 @@
+import { ridingOutRestarts } from '../../core/client/polling.js';
 import { hasEnded, isKept, type KeptTask, type ListedTask } from '../../core/client/reports/kept-tasks.js';
-import { TaskDirectory } from '../../core/client/task-directory.js';
-import { ridingOutRestarts } from '../../core/client/task-waiting.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { UserError } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import type { ListedState } from '../../core/client/reports/kept-tasks.js';
-import { TaskDirectory } from '../../core/client/task-directory.js';
-import { parseTaskState } from '../../core/client/task-queries.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
+import { parseTaskState } from '../../core/client/tasks/task-queries.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { frameworkFlag, listFlags, masterFlags, schedulerFlag } from '../../ui/flags.js';
 import { TASK_COLUMNS } from '../../ui/views/tasks.js';

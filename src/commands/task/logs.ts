@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { Flags } from '@oclif/core';
-import { KeptTaskOutput } from '../../core/client/kept-task-output.js';
+import { KeptTaskOutput } from '../../core/client/tasks/kept-task-output.js';
 import { isKept, isMasters } from '../../core/client/reports/kept-tasks.js';
-import { TaskDirectory } from '../../core/client/task-directory.js';
-import { TaskOutput } from '../../core/client/task-output.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
+import { TaskOutput } from '../../core/client/tasks/task-output.js';
 import type { master } from '../../core/protocol/messages.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';

@@ -1,4 +1,4 @@
-import { TaskDirectory } from '../../core/client/task-directory.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { frameworkFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';

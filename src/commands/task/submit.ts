@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Flags } from '@oclif/core';
 import { SchedulerApi } from '../../core/client/scheduler-api.js';
-import { newSubmissionId, slugOf, submitTask } from '../../core/client/task-submission.js';
+import { newSubmissionId, slugOf, submitTask } from '../../core/client/tasks/task-submission.js';
 import { readDocument } from '../../core/documents/read-document.js';
 import { UsageError } from '../../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';

@@ -1,5 +1,5 @@
-import { TaskDirectory } from '../../core/client/task-directory.js';
-import { pickToWaitFor } from '../../core/client/task-waiting.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
+import { pickToWaitFor } from '../../core/client/tasks/task-waiting.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { durationFlag, frameworkFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';

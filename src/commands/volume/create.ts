@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { Operator } from '../../core/client/operator.js';
-import { readOneAgent } from '../../core/client/reservation-changes.js';
-import { createVolume } from '../../core/client/volume-changes.js';
+import { readOneAgent } from '../../core/client/allocation/reservation-changes.js';
+import { createVolume } from '../../core/client/allocation/volume-changes.js';
 import { badValue } from '../../core/flags/bad-value.js';
 import { idProblem } from '../../core/protocol/problems.js';
 import { BaseCommand } from '../../ui/base-command.js';

@@ -6,10 +6,10 @@ import { decode } from '../protocol/protobuf.js';
 import { RecordReader } from '../protocol/recordio.js';
 import { type Clock, SECOND, type Timer } from '../runtime/clock.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
+import { HEARTBEAT_INTERVAL_DEFAULT, MISSED_HEARTBEATS_MAX } from './framework/scheduler-session.js';
 import { describeNetworkFailure } from './http.js';
 import type { Operator } from './operator.js';
-import { HEARTBEAT_INTERVAL_DEFAULT, MISSED_HEARTBEATS_MAX } from './scheduler-session.js';
-import { ridingOutRestarts } from './task-waiting.js';
+import { ridingOutRestarts } from './polling.js';
 
 /** Keeps a master that drops every reader from being asked in a busy loop. */
 const RESUBSCRIPTION_PAUSE = 100;

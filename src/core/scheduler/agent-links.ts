@@ -1,9 +1,9 @@
 // What a framework has with each agent that it launches on: one connection for stdio, and one upload of its files.
 import { setMaxListeners } from 'node:events';
 import type { Access } from '../client/access.js';
-import { AgentStreams } from '../client/agent-streams.js';
-import { uploadFiles } from '../client/file-upload.js';
-import type { TaskFiles } from '../client/local-files.js';
+import { AgentStreams } from '../client/agents/agent-streams.js';
+import { uploadFiles } from '../client/agents/file-upload.js';
+import type { TaskFiles } from '../client/agents/local-files.js';
 import { type Clock, MINUTE } from '../runtime/clock.js';
 import type { Launch } from './launch-queue.js';
 

@@ -1,6 +1,6 @@
 // Keeps tasks off agents that have room for them and yet cannot run them. Each agent is asked once, when first chosen.
-import { filesRefused, isApacheMesos } from '../client/agent-make.js';
 import type { Access } from '../client/access.js';
+import { filesRefused, isApacheMesos } from '../client/agents/apache-mesos.js';
 import { ensure } from '../runtime/collections.js';
 import type { UserError } from '../runtime/errors.js';
 import type { OfferedHost } from './matching/hosts.js';

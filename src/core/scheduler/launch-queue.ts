@@ -1,6 +1,6 @@
 // The tasks that wait for offers. It asks for offers only while a task waits, and answers each at once, unless a
 // starved task is collecting them.
-import type { SchedulerLink } from '../client/scheduler-connection.js';
+import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
 import type { Filters, Offer, OfferID, TaskInfo } from '../protocol/messages.js';
 import { SECOND, type Clock } from '../runtime/clock.js';
 import { ensure, groupBy } from '../runtime/collections.js';

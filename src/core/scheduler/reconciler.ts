@@ -1,4 +1,4 @@
-import type { SchedulerLink } from '../client/scheduler-connection.js';
+import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
 import { SECOND, type Clock, type Timer } from '../runtime/clock.js';
 import type { TaskIds } from './task-spec.js';
 

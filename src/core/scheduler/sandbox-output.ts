@@ -1,11 +1,11 @@
 // An Apache Mesos agent has no attach channel, so its tasks' output is read from their sandboxes as it grows.
 import type { Writable } from 'node:stream';
 import type { Access } from '../client/access.js';
-import { AgentEndpoint } from '../client/agent-endpoint.js';
-import { OutputLostError, type TaskStdio } from '../client/agent-streams.js';
-import { FIRST_CONNECTION_PATIENCE } from '../client/agent-upgrade.js';
-import { droppingChatter } from '../client/mesos-chatter.js';
-import { OutputFile } from '../client/output-file.js';
+import { AgentEndpoint } from '../client/agents/agent-endpoint.js';
+import { OutputLostError, type TaskStdio } from '../client/agents/agent-streams.js';
+import { FIRST_CONNECTION_PATIENCE } from '../client/agents/agent-upgrade.js';
+import { droppingChatter } from '../client/tasks/mesos-chatter.js';
+import { OutputFile } from '../client/tasks/output-file.js';
 import { formatHostPort } from '../flags/addresses.js';
 import type { Clock } from '../runtime/clock.js';
 import { UserError } from '../runtime/errors.js';

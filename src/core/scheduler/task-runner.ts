@@ -1,5 +1,5 @@
 // Runs any number of tasks on one subscription, and sees each through to exactly one end.
-import type { SchedulerLink } from '../client/scheduler-connection.js';
+import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
 import type { Offer, scheduler, TaskStatus } from '../protocol/messages.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Random } from '../runtime/random.js';

@@ -1,5 +1,5 @@
 // A task before it has a place, and the TaskInfo that it becomes once it has one.
-import type { TaskFiles } from '../client/local-files.js';
+import type { TaskFiles } from '../client/agents/local-files.js';
 import { FILES_GUARD_URI, FILES_LABEL } from '../net/file-set.js';
 import type { CommandInfo, ContainerInfo, Label, TaskInfo } from '../protocol/messages.js';
 import { toWire } from '../protocol/resources.js';

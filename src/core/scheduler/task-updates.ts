@@ -1,5 +1,5 @@
 // What every scheduler here does about its tasks' ids and status updates.
-import type { SchedulerLink } from '../client/scheduler-connection.js';
+import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
 import { exitOf } from '../protocol/exit-status.js';
 import type { TaskState, TaskStatus } from '../protocol/messages.js';
 import { ACTIVE_STATES } from '../protocol/task-states.js';

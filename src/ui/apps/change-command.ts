@@ -4,7 +4,7 @@ import type { AppChange, AppClient } from '../../core/client/apps/app-client.js'
 import { followDeployments, leftGoing } from '../../core/client/apps/following.js';
 import { lastStderrLines } from '../../core/client/apps/last-words.js';
 import type { PlanReport, ProgressReport } from '../../core/client/reports/apps.js';
-import { TaskDirectory } from '../../core/client/task-directory.js';
+import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { ExitCode } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { unlessStopped } from '../attached-command.js';

@@ -7,7 +7,7 @@ import type {
   AppHistoryReport,
   VersionReport,
 } from '../../core/client/reports/apps.js';
-import { shortStateName } from '../../core/client/task-queries.js';
+import { shortStateName } from '../../core/client/tasks/task-queries.js';
 import { age, counted } from '../format.js';
 import type { Field, Listing } from '../presenter.js';
 import type { Colour } from '../terminal.js';

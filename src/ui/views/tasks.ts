@@ -1,6 +1,6 @@
 import { hasEnded, isKept, type KeptTask, type ListedTask } from '../../core/client/reports/kept-tasks.js';
 import type { HistoryReport } from '../../core/client/reports/tasks.js';
-import { shortStateName } from '../../core/client/task-queries.js';
+import { shortStateName } from '../../core/client/tasks/task-queries.js';
 import { pairs, size } from '../format.js';
 import type { Field, Listing } from '../presenter.js';
 import type { Colour } from '../terminal.js';

@@ -1,7 +1,7 @@
 // Frameworks that do as little as they can, so that the daemons are what is measured.
 import { userInfo } from 'node:os';
 import { findMaster } from '../../../src/core/client/master-endpoint.js';
-import { SchedulerConnection } from '../../../src/core/client/scheduler-connection.js';
+import { SchedulerConnection } from '../../../src/core/client/framework/scheduler-connection.js';
 import { fromWire, toWire } from '../../../src/core/protocol/resources.js';
 import { isTerminal } from '../../../src/core/protocol/task-states.js';
 import { systemClock } from '../../../src/core/runtime/system.js';

@@ -6,7 +6,11 @@ import { request } from 'node:http';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { COPIED_BYTES_MAX } from '../../../src/core/agent/supervisor/sandbox-logs.js';
-import { AgentStreams, AttachUnsupportedError, OutputLostError } from '../../../src/core/client/agent-streams.js';
+import {
+  AgentStreams,
+  AttachUnsupportedError,
+  OutputLostError,
+} from '../../../src/core/client/agents/agent-streams.js';
 import { ATTACH_LABEL, ATTACH_PATH, ATTACH_PROTOCOL } from '../../../src/core/net/attach-frames.js';
 import { exitOf } from '../../../src/core/protocol/exit-status.js';
 import { systemClock } from '../../../src/core/runtime/system.js';

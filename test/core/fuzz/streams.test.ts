@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { ReplyReader } from '../../../src/core/client/reply-reader.js';
+import { ReplyReader } from '../../../src/core/client/framework/reply-reader.js';
 import { Metrics } from '../../../src/core/metrics/metrics.js';
 import { AttachProtocolError, encodeHeader, FrameDecoder } from '../../../src/core/net/attach-frames.js';
 import { openEndpoint } from '../../../src/core/net/endpoint.js';

@@ -1,7 +1,7 @@
 // Follows deployments to their end, by asking at growing intervals. They go on whether or not anybody follows.
 import { ExitCode, UserError } from '../../runtime/errors.js';
+import { isOutage, polling, SCHEDULER_ABSENCE_MAX, type WaitOptions } from '../polling.js';
 import type { ProgressReport } from '../reports/apps.js';
-import { isOutage, polling, SCHEDULER_ABSENCE_MAX, type WaitOptions } from '../task-waiting.js';
 import type { AppClient } from './app-client.js';
 
 export interface Follower {

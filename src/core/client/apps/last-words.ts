@@ -1,6 +1,6 @@
 import { UserError } from '../../runtime/errors.js';
-import type { TaskDirectory } from '../task-directory.js';
-import { TaskOutput } from '../task-output.js';
+import type { TaskDirectory } from '../tasks/task-directory.js';
+import { TaskOutput } from '../tasks/task-output.js';
 
 /** The last lines of the stderr of a task of the built-in scheduler. There are none if its sandbox is out of reach. */
 export async function lastStderrLines(

@@ -4,8 +4,8 @@ import { type Clock, SECOND } from '../../runtime/clock.js';
 import { ExitCode, UserError } from '../../runtime/errors.js';
 import type { Operator } from '../operator.js';
 import { type Naming, pick } from '../pick.js';
+import { ABSENCE_MAX, polling, type WaitOptions } from '../polling.js';
 import { AGENT_NAMING, type AgentReport, reportAgents } from '../reports/agents.js';
-import { ABSENCE_MAX, polling, type WaitOptions } from '../task-waiting.js';
 
 /** A UUID, which is the master's, and a number. */
 const WHOLE_AGENT_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}-S\d+$/;

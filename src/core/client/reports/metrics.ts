@@ -1,4 +1,4 @@
-import { AgentEndpoint } from '../agent-endpoint.js';
+import { AgentEndpoint } from '../agents/agent-endpoint.js';
 import type { Operator } from '../operator.js';
 import { pick } from '../pick.js';
 import { AGENT_NAMING, reportAgents } from './agents.js';

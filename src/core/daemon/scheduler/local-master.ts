@@ -1,8 +1,8 @@
 // The master as its own built-in scheduler sees it: the public API, called without a socket.
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { masterRefused } from '../../client/scheduler-session.js';
-import type { SchedulerListener } from '../../client/scheduler-connection.js';
+import type { SchedulerListener } from '../../client/framework/scheduler-connection.js';
+import { masterRefused } from '../../client/framework/scheduler-session.js';
 import { type Handler, HttpError, type Reply } from '../../net/http/exchange.js';
 import { PROTOBUF_TYPE } from '../../protocol/media-types.js';
 import type { FrameworkID, FrameworkInfo, scheduler } from '../../protocol/messages.js';

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { Guard } from '../../access/guard.js';
 import { type Access, accessWith } from '../../client/access.js';
+import { SchedulerConnection } from '../../client/framework/scheduler-connection.js';
 import { MasterEndpoint } from '../../client/master-endpoint.js';
 import { Operator } from '../../client/operator.js';
-import { SchedulerConnection } from '../../client/scheduler-connection.js';
 import type { SchedulerFlags } from '../../flags/scheduler-flags.js';
 import { Metrics } from '../../metrics/metrics.js';
 import { daemonRoutes } from '../../net/http/daemon-routes.js';

@@ -1,5 +1,5 @@
 import type { Guard } from '../../access/guard.js';
-import type { SchedulerLink } from '../../client/scheduler-connection.js';
+import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
 import type { Metrics } from '../../metrics/metrics.js';
 import type { FrameworkInfo } from '../../protocol/messages.js';
 import type { Clock } from '../../runtime/clock.js';
@@ -8,7 +8,7 @@ import type { Random } from '../../runtime/random.js';
 import type { Store } from '../../store/store.js';
 import type { ReadStored } from '../apps/deployable.js';
 import type { Host } from '../matching/needs.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from './storage/ledger.js';
 
 export interface Connection extends Omit<SchedulerLink, 'tearDown'> {
   close(): void;

@@ -1,15 +1,15 @@
 // Builds the built-in scheduler's modules, and hands each event to the one whose job it is.
 import type { scheduler } from '../../protocol/messages.js';
-import { Apps } from './apps.js';
-import { Census } from './census.js';
 import type { SchedulerContext } from './context.js';
-import { Evacuations } from './evacuations.js';
-import { OfferLoop } from './offer-loop.js';
-import type { FrameworkRecord } from './records.js';
-import { Runs } from './runs.js';
+import { Apps } from './deployments/apps.js';
+import { Evacuations } from './deployments/evacuations.js';
+import { Census } from './launching/census.js';
+import { OfferLoop } from './launching/offer-loop.js';
+import type { FrameworkRecord } from './storage/records.js';
 import { Subscription } from './subscription.js';
-import type { Task } from './task.js';
-import { type TaskNews, Tasks } from './tasks.js';
+import { Runs } from './tasks/runs.js';
+import type { Task } from './tasks/task.js';
+import { type TaskNews, Tasks } from './tasks/tasks.js';
 
 export class SchedulerParts {
   readonly subscription: Subscription;

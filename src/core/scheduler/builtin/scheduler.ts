@@ -1,10 +1,10 @@
 // The built-in scheduler. It subscribes once it has work, and says nothing that it has not stored.
 import { StoppableClock } from '../../runtime/stoppable-clock.js';
 import type { SchedulerEnvironment } from './context.js';
-import { Ledger, loadRecords } from './ledger.js';
 import { publishMetrics } from './metrics.js';
 import { SchedulerParts } from './parts.js';
-import { recover } from './recovery.js';
+import { Ledger, loadRecords } from './storage/ledger.js';
+import { recover } from './storage/recovery.js';
 
 export interface BuiltInScheduler {
   readonly parts: SchedulerParts;

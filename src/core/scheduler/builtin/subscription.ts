@@ -4,7 +4,7 @@ import type { FrameworkInfo, scheduler } from '../../protocol/messages.js';
 import { DAY, MINUTE, SECOND, type Timer } from '../../runtime/clock.js';
 import type { UserError } from '../../runtime/errors.js';
 import type { Connection, SchedulerContext } from './context.js';
-import type { FrameworkRecord } from './records.js';
+import type { FrameworkRecord } from './storage/records.js';
 
 /** Services must outlast any outage of their scheduler. */
 const FAILOVER_TIMEOUT = 365 * DAY;

@@ -1,5 +1,5 @@
 // One task for one line, from its submission until it has ended and its output is held whole.
-import { AttachUnsupportedError, type AgentStreams } from '../../client/agent-streams.js';
+import { AttachUnsupportedError, type AgentStreams } from '../../client/agents/agent-streams.js';
 import type { Operator } from '../../client/operator.js';
 import { exitOf, shellExitCode } from '../../protocol/exit-status.js';
 import type { TaskStatus } from '../../protocol/messages.js';
@@ -7,10 +7,10 @@ import type { Clock, Timer } from '../../runtime/clock.js';
 import { ExitCode, messageOf } from '../../runtime/errors.js';
 import type { AgentLinks } from '../agent-links.js';
 import { needsExplaining } from '../attached.js';
-import { describeEnd } from '../task-updates.js';
 import type { Launch } from '../launch-queue.js';
 import type { TaskHandle, TaskObserver } from '../task-runner.js';
 import type { TaskSpec } from '../task-spec.js';
+import { describeEnd } from '../task-updates.js';
 import type { HeldOutput, LineState } from './line-result.js';
 
 export interface Subscription {

@@ -1,7 +1,7 @@
 // The one subscription that all of a map's tasks share, and what the user is told when the cluster holds them up.
 import assert from 'node:assert';
+import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
 import type { Operator } from '../../client/operator.js';
-import type { SchedulerLink } from '../../client/scheduler-connection.js';
 import { ATTACH_LABEL, AttachMode } from '../../net/attach-frames.js';
 import type { Clock, Timer } from '../../runtime/clock.js';
 import type { Random } from '../../runtime/random.js';

@@ -1,5 +1,5 @@
 // The tasks launched on offers that were chosen by hand. Each has had its one chance: none is launched again.
-import type { SchedulerLink } from '../../client/scheduler-connection.js';
+import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
 import type { TaskStatus } from '../../protocol/messages.js';
 import type { Clock, Timer } from '../../runtime/clock.js';
 import type { Random } from '../../runtime/random.js';

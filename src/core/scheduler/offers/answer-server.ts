@@ -5,7 +5,7 @@ import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Access } from '../../client/access.js';
-import { filesRefused, isApacheMesos } from '../../client/agent-make.js';
+import { filesRefused, isApacheMesos } from '../../client/agents/apache-mesos.js';
 import { listenLocally } from '../../net/local-socket.js';
 import { messageOf, UserError } from '../../runtime/errors.js';
 import { IS_WINDOWS } from '../../runtime/platform.js';

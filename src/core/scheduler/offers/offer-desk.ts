@@ -1,5 +1,5 @@
 // A subscription whose offers someone else answers: a person, or a pipeline. No offer stays on it beyond the hold.
-import type { SchedulerLink } from '../../client/scheduler-connection.js';
+import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
 import type { Offer, scheduler, TaskInfo } from '../../protocol/messages.js';
 import { DEFAULT_ROLE } from '../../resources/roles.js';
 import { SECOND, type Clock, type Timer } from '../../runtime/clock.js';

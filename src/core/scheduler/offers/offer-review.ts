@@ -1,5 +1,5 @@
 // Brings a person one offer at a time, and holds no other while they think: the work behind `mesosctl offer review`.
-import { filesRefused, isApacheMesos } from '../../client/agent-make.js';
+import { filesRefused, isApacheMesos } from '../../client/agents/apache-mesos.js';
 import type { Operator } from '../../client/operator.js';
 import { formatDuration } from '../../flags/units.js';
 import { BoundedMap } from '../../runtime/collections.js';

@@ -1,7 +1,7 @@
 // How a task that a person launched went, with the end of its output.
 import type { Operator } from '../../client/operator.js';
-import { TaskOutput, type OutputName } from '../../client/task-output.js';
-import { pickTasks } from '../../client/task-queries.js';
+import { TaskOutput, type OutputName } from '../../client/tasks/task-output.js';
+import { pickTasks } from '../../client/tasks/task-queries.js';
 import type { TaskStatus } from '../../protocol/messages.js';
 import { messageOf } from '../../runtime/errors.js';
 import { showsAStart } from '../task-updates.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { endOf } from '../../../../src/core/scheduler/builtin/endings.js';
+import { endOf } from '../../../../src/core/scheduler/builtin/tasks/endings.js';
 
 test.each([
   ['Task is unknown to the agent', 'unstarted'],

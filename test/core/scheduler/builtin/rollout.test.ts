@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextSteps } from '../../../../src/core/scheduler/builtin/rollout.js';
+import { nextSteps } from '../../../../src/core/scheduler/builtin/deployments/rollout.js';
 
 const fraction = fc.nat(10).map((tenths) => tenths / 10);
 const rules = fc.record({

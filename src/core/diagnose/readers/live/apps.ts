@@ -2,7 +2,7 @@
 import type { AppClient } from '../../../client/apps/app-client.js';
 import { lastStderrLines } from '../../../client/apps/last-words.js';
 import type { AppReport, AppSummary, FailureReport } from '../../../client/reports/apps.js';
-import type { TaskDirectory } from '../../../client/task-directory.js';
+import type { TaskDirectory } from '../../../client/tasks/task-directory.js';
 import { UserError } from '../../../runtime/errors.js';
 import type { Workload } from '../../../scheduler/apps/app.js';
 import type { JsonObject } from '../../../scheduler/apps/deployable.js';

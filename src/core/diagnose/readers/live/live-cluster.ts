@@ -1,7 +1,7 @@
 // Reads a running cluster into facts. It subscribes to nothing and changes nothing.
 import { AppClient } from '../../../client/apps/app-client.js';
 import type { MasterEndpoint } from '../../../client/master-endpoint.js';
-import type { TaskDirectory } from '../../../client/task-directory.js';
+import type { TaskDirectory } from '../../../client/tasks/task-directory.js';
 import { Ranges } from '../../../resources/ranges.js';
 import { type Clock, SECOND } from '../../../runtime/clock.js';
 import { UserError } from '../../../runtime/errors.js';

@@ -3,8 +3,8 @@ import type { FieldChangeReport, PlanReport } from '../../../client/reports/apps
 import { isLongRunning } from '../../apps/deployable.js';
 import { diffDefinitions } from '../../apps/deployables.js';
 import { describeWait } from '../../matching/wording.js';
-import type { Proposal } from '../apps.js';
-import type { Rehearsal, Rehearsed } from '../rehearsal.js';
+import type { Proposal } from '../deployments/apps.js';
+import type { Rehearsal, Rehearsed } from '../deployments/rehearsal.js';
 
 /** The number of instances is what the app has been scaled to, and not what its definition says. */
 function changesOf({ before, definition, instances }: Proposal): FieldChangeReport[] {

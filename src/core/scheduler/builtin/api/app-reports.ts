@@ -15,12 +15,12 @@ import { SECOND } from '../../../runtime/clock.js';
 import { groupBy } from '../../../runtime/collections.js';
 import { isLongRunning } from '../../apps/deployable.js';
 import { diffDefinitions } from '../../apps/deployables.js';
-import type { Waiter } from '../due-queue.js';
-import type { Keeper } from '../keeper.js';
+import type { Keeper } from '../deployments/keeper.js';
+import type { Waiter } from '../launching/due-queue.js';
+import { explainWait } from '../launching/waits.js';
 import type { SchedulerParts } from '../parts.js';
-import type { DeploymentRecord, Note, RunRecord } from '../records.js';
-import { isReady } from '../task.js';
-import { explainWait } from '../waits.js';
+import type { DeploymentRecord, Note, RunRecord } from '../storage/records.js';
+import { isReady } from '../tasks/task.js';
 import { reportRun, reportTask } from './task-reports.js';
 
 const RECENT_RUNS_MAX = 10;

@@ -3,10 +3,10 @@ import type { Demand } from '../../../access/actions.js';
 import { type Caller, demandsToRunAs, Guard, type Permit } from '../../../access/guard.js';
 import { ExitCode, UserError } from '../../../runtime/errors.js';
 import type { Deployable } from '../../apps/deployable.js';
-import type { Proposal } from '../apps.js';
-import type { Keeper } from '../keeper.js';
+import type { Proposal } from '../deployments/apps.js';
+import type { Keeper } from '../deployments/keeper.js';
 import type { SchedulerParts } from '../parts.js';
-import type { TaskRecord } from '../records.js';
+import type { TaskRecord } from '../storage/records.js';
 
 /** A definition is absent for a task that has outlived it, which may then have been anyone's. */
 export class Clearance {

@@ -7,9 +7,9 @@ import { fromMilli } from '../../../resources/scalar.js';
 import { taskNameOfApp } from '../../apps/app.js';
 import type { Deployable } from '../../apps/deployable.js';
 import type { SchedulerParts } from '../parts.js';
-import type { RunRecord, TaskRecord } from '../records.js';
-import type { Run } from '../runs.js';
-import { timeLimitCause } from '../task.js';
+import type { RunRecord, TaskRecord } from '../storage/records.js';
+import type { Run } from '../tasks/runs.js';
+import { timeLimitCause } from '../tasks/task.js';
 import { attemptsOf, type OwnTaskReport, reportEvent, reportTask } from './task-reports.js';
 
 const RUN_STATES: Readonly<Record<RunRecord['state'], ListedState | undefined>> = {

@@ -1,9 +1,9 @@
 // Why a run has not been launched.
 import { SECOND } from '../../../runtime/clock.js';
-import type { Waiter } from '../due-queue.js';
+import type { Waiter } from '../launching/due-queue.js';
+import { explainWait } from '../launching/waits.js';
 import type { SchedulerParts } from '../parts.js';
-import type { Run } from '../runs.js';
-import { explainWait } from '../waits.js';
+import type { Run } from '../tasks/runs.js';
 
 /** Each costs a pass over every agent. */
 const LINES_EXPLAINED_MAX = 100;

@@ -7,7 +7,7 @@ import { jsonReply, slicedJsonReply } from '../../../net/http/replies.js';
 import { UserError } from '../../../runtime/errors.js';
 import { checkTask } from '../../apps/deployables.js';
 import type { SchedulerParts } from '../parts.js';
-import type { Run } from '../runs.js';
+import type { Run } from '../tasks/runs.js';
 import type { Endpoint } from './api.js';
 import { Clearance } from './clearance.js';
 import { nameOfRun, reportKeptRun, reportKeptTask } from './kept-task-reports.js';

@@ -4,7 +4,7 @@ import { instant } from '../../../client/reports/values.js';
 import { shellExitCode } from '../../../protocol/exit-status.js';
 import type { TaskState } from '../../../protocol/messages.js';
 import type { SchedulerParts } from '../parts.js';
-import type { RunRecord, TaskEvent, TaskOutcome, TaskRecord } from '../records.js';
+import type { RunRecord, TaskEvent, TaskOutcome, TaskRecord } from '../storage/records.js';
 
 /** An instance of an app, or one attempt at a run. */
 export interface OwnTaskReport {

@@ -2,8 +2,8 @@
 import type { TaskQuery } from '../../../client/reports/kept-tasks.js';
 import { taskNameOfApp } from '../../apps/app.js';
 import type { SchedulerParts } from '../parts.js';
-import type { TaskRecord } from '../records.js';
-import type { Run } from '../runs.js';
+import type { TaskRecord } from '../storage/records.js';
+import type { Run } from '../tasks/runs.js';
 import type { Clearance } from './clearance.js';
 import { nameOfRun } from './kept-task-reports.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { submitTask } from '../../../../../src/core/client/task-submission.js';
-import { exitCodeOf, waitForTasks } from '../../../../../src/core/client/task-waiting.js';
+import { submitTask } from '../../../../../src/core/client/tasks/task-submission.js';
+import { exitCodeOf, waitForTasks } from '../../../../../src/core/client/tasks/task-waiting.js';
 import { UserError } from '../../../../../src/core/runtime/errors.js';
 import { readStored } from '../../../../../src/core/scheduler/apps/deployables.js';
 import { schedulerApi } from '../../../../../src/core/scheduler/builtin/api/routes.js';

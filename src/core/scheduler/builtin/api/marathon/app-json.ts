@@ -1,6 +1,6 @@
 // An app as Marathon gives it: its definition, and as much of how it fares as was asked for.
 import { instant } from '../../../../client/reports/values.js';
-import type { Keeper } from '../../keeper.js';
+import type { Keeper } from '../../deployments/keeper.js';
 import type { SchedulerParts } from '../../parts.js';
 import { definitionJson } from './definition-json.js';
 import { countTasks, failureJson, taskJson, taskStatsJson, tasksOf, versionName } from './task-json.js';

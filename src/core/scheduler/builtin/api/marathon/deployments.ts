@@ -2,11 +2,11 @@
 import type { HttpRequest, Reply } from '../../../../net/http/exchange.js';
 import { ACCEPTED, jsonReply } from '../../../../net/http/replies.js';
 import { isLongRunning } from '../../../apps/deployable.js';
-import type { App } from '../../app.js';
-import type { Proposal } from '../../apps.js';
-import type { Keeper } from '../../keeper.js';
+import type { App } from '../../deployments/app.js';
+import type { Proposal } from '../../deployments/apps.js';
+import type { Keeper } from '../../deployments/keeper.js';
 import type { SchedulerParts } from '../../parts.js';
-import type { DeploymentRecord } from '../../records.js';
+import type { DeploymentRecord } from '../../storage/records.js';
 import type { Endpoint } from '../api.js';
 import { Clearance } from '../clearance.js';
 import { flagOf, Refusal } from './requests.js';

@@ -6,7 +6,7 @@ import { SECOND } from '../../../../runtime/clock.js';
 import type { Blocker } from '../../../matching/blockers.js';
 import { matchCluster, type Refusal as HostRefusal } from '../../../matching/matcher.js';
 import type { Host } from '../../../matching/needs.js';
-import type { Keeper } from '../../keeper.js';
+import type { Keeper } from '../../deployments/keeper.js';
 import type { SchedulerParts } from '../../parts.js';
 import type { Endpoint } from '../api.js';
 import { currentDefinitionJson } from './app-json.js';

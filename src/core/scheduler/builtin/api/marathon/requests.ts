@@ -5,9 +5,9 @@ import type { HttpRequest, Reply } from '../../../../net/http/exchange.js';
 import { jsonReply } from '../../../../net/http/replies.js';
 import { messageOf, UserError } from '../../../../runtime/errors.js';
 import { isLongRunning, type Json, type JsonObject } from '../../../apps/deployable.js';
-import type { App } from '../../app.js';
-import type { Proposal } from '../../apps.js';
-import type { Keeper } from '../../keeper.js';
+import type { App } from '../../deployments/app.js';
+import type { Proposal } from '../../deployments/apps.js';
+import type { Keeper } from '../../deployments/keeper.js';
 import type { SchedulerParts } from '../../parts.js';
 import { Clearance } from '../clearance.js';
 

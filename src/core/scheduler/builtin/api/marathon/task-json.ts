@@ -2,9 +2,9 @@
 import { instant } from '../../../../client/reports/values.js';
 import { SECOND } from '../../../../runtime/clock.js';
 import { appOf } from '../../../apps/deployables.js';
-import type { App } from '../../app.js';
-import type { Keeper } from '../../keeper.js';
-import type { TaskRecord } from '../../records.js';
+import type { App } from '../../deployments/app.js';
+import type { Keeper } from '../../deployments/keeper.js';
+import type { TaskRecord } from '../../storage/records.js';
 
 export interface TaskCounts {
   readonly staged: number;
