@@ -1,6 +1,6 @@
 // Lines in the format of Apache Mesos's logs, so that the same tools read both:
 // `I1225 11:30:05.123456  4242 master] Added agent ...`
-import type { CommonFlags } from '../flags/common-flags.js';
+import type { CommonFlags } from '../flags/groups/common-flags.js';
 import { printable } from '../flags/printable.js';
 import { coalesced, SECOND, type Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';

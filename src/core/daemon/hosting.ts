@@ -1,7 +1,7 @@
 // Makes this process a daemon: gives it a log, and stops it on a signal.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommonFlags } from '../flags/common-flags.js';
+import type { CommonFlags } from '../flags/groups/common-flags.js';
 import type { ParsedFlags } from '../flags/parse-flags.js';
 import { holdsSecret } from '../flags/secrets.js';
 import { SECOND } from '../runtime/clock.js';

@@ -2,7 +2,7 @@ import { lookupService } from 'node:dns/promises';
 import { isIP, isIPv4 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { LOOPBACK_IP } from '../flags/addresses.js';
-import type { CommonFlags } from '../flags/common-flags.js';
+import type { CommonFlags } from '../flags/groups/common-flags.js';
 import type { Metrics } from '../metrics/metrics.js';
 import { systemReadings } from '../metrics/system.js';
 import { type Endpoint, openEndpoint } from '../net/endpoint.js';

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { AGENT_PORT_DEFAULT, LOCAL_MASTER } from './addresses.js';
 import { attributes, masterAddress, resources, revocableResources, role } from './agent-value-types.js';
-import { AGENT_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './authentication-flags.js';
-import { COMMON_FLAGS, refuseOpenAddress } from './common-flags.js';
-import { DOCKER_FLAGS } from './docker-flags.js';
+import { AGENT_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './groups/authentication-flags.js';
+import { COMMON_FLAGS, refuseOpenAddress } from './groups/common-flags.js';
+import { DOCKER_FLAGS } from './groups/docker-flags.js';
 import { flag, formerly, ignored, optional, refused, type FlagValues } from './flag-table.js';
 import type { ParsedFlags } from './parse-flags.js';
 import { stateDirectory } from './state-directory.js';
-import { parseFlagsWithTls, type WithTls } from './tls-flags.js';
+import { parseFlagsWithTls, type WithTls } from './groups/tls-flags.js';
 import {
   boolean,
   count,

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { MASTER_PORT_DEFAULT } from './addresses.js';
-import { MASTER_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './authentication-flags.js';
-import { COMMON_FLAGS, refuseOpenAddress } from './common-flags.js';
+import { MASTER_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './groups/authentication-flags.js';
+import { COMMON_FLAGS, refuseOpenAddress } from './groups/common-flags.js';
 import { flag, formerly, ignored, optional, refused, type FlagValues } from './flag-table.js';
 import type { ParsedFlags } from './parse-flags.js';
-import { REMOVAL_FLAGS } from './removal-flags.js';
+import { REMOVAL_FLAGS } from './groups/removal-flags.js';
 import { minimums, roleSet, weights } from './sharing-value-types.js';
 import { stateDirectory } from './state-directory.js';
-import { parseFlagsWithTls, SECURE_FLAG, type WithTls } from './tls-flags.js';
+import { parseFlagsWithTls, SECURE_FLAG, type WithTls } from './groups/tls-flags.js';
 import {
   boolean,
   count,

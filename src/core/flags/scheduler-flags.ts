@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { LOCAL_MASTER } from './addresses.js';
 import { badValue } from './bad-value.js';
-import { SCHEDULER_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './authentication-flags.js';
-import { COMMON_FLAGS, refuseOpenAddress } from './common-flags.js';
+import { SCHEDULER_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './groups/authentication-flags.js';
+import { COMMON_FLAGS, refuseOpenAddress } from './groups/common-flags.js';
 import { flag, ignored, type FlagValues } from './flag-table.js';
 import { MASTER_FLAGS } from './master-flags.js';
 import { type Masters, parseMasters } from './masters.js';
 import type { ParsedFlags } from './parse-flags.js';
 import { stateDirectory } from './state-directory.js';
-import { parseFlagsWithTls, type WithTls } from './tls-flags.js';
+import { parseFlagsWithTls, type WithTls } from './groups/tls-flags.js';
 import { directory, port, type ValueType } from './value-types.js';
 import { formatZooKeeperUrl } from './zookeeper-url.js';
 

@@ -1,6 +1,6 @@
 // Gives a daemon its certificate, and keeps that fresh. Only a daemon that speaks TLS loads this.
 import { createSecureContext } from 'node:tls';
-import type { TlsChoice } from '../../flags/tls-flags.js';
+import type { TlsChoice } from '../../flags/groups/tls-flags.js';
 import type { Metrics } from '../../metrics/metrics.js';
 import type { Route } from '../../net/http/router.js';
 import type { GuardedTransport } from '../../net/libprocess/transport.js';

@@ -1,8 +1,8 @@
 // How quickly a master gives agents up, and how long it remembers them.
-import { badValue } from './bad-value.js';
-import { flag, formerly, optional } from './flag-table.js';
-import { formatDuration, parseDuration } from './units.js';
-import { positiveDuration, type ValueType } from './value-types.js';
+import { badValue } from '../bad-value.js';
+import { flag, formerly, optional } from '../flag-table.js';
+import { formatDuration, parseDuration } from '../units.js';
+import { positiveDuration, type ValueType } from '../value-types.js';
 
 export interface Rate {
   readonly count: number;

@@ -1,11 +1,11 @@
 // How a daemon comes by its certificate: from its cluster's own CA, or from files that the user names.
-import { UsageError } from '../runtime/errors.js';
-import { flag, type FlagTable, type FlagValues, optional } from './flag-table.js';
-import { findGivenFlags } from './given-flags.js';
-import { type Membership, readMembership, tlsDirectoryIn } from './membership.js';
-import { type ParsedFlags, parseFlags } from './parse-flags.js';
-import { readSslVariables, SSL_PREFIX, sslVariablesIn, type TlsFiles, type TlsTuning } from './ssl-variables.js';
-import { boolean, directory, type ValueType } from './value-types.js';
+import { UsageError } from '../../runtime/errors.js';
+import { flag, type FlagTable, type FlagValues, optional } from '../flag-table.js';
+import { findGivenFlags } from '../given-flags.js';
+import { type Membership, readMembership, tlsDirectoryIn } from '../membership.js';
+import { type ParsedFlags, parseFlags } from '../parse-flags.js';
+import { readSslVariables, SSL_PREFIX, sslVariablesIn, type TlsFiles, type TlsTuning } from '../ssl-variables.js';
+import { boolean, directory, type ValueType } from '../value-types.js';
 
 const pemFile: ValueType<string> = { ...directory, placeholder: 'FILE', namesFile: true };
 const token: ValueType<string> = { placeholder: 'TOKEN', parse: (text) => text, format: () => '(hidden)' };

@@ -1,9 +1,9 @@
 // The flags that say who must prove who they are, and with what.
-import { UsageError } from '../runtime/errors.js';
-import { flag, formerly, ignored, optional } from './flag-table.js';
-import { parseSecretPath } from './secrets.js';
+import { UsageError } from '../../runtime/errors.js';
+import { flag, formerly, ignored, optional } from '../flag-table.js';
+import { parseSecretPath } from '../secrets.js';
 import type { WithTls } from './tls-flags.js';
-import { boolean, oneOf, positiveDuration, type ValueType } from './value-types.js';
+import { boolean, oneOf, positiveDuration, type ValueType } from '../value-types.js';
 
 const secretFile: ValueType<string> = {
   placeholder: 'FILE',

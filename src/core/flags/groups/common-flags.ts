@@ -1,11 +1,11 @@
 // The flags that the daemons share.
 import { BlockList, isIPv4 } from 'node:net';
-import { UsageError } from '../runtime/errors.js';
-import { LOOPBACK_IP } from './addresses.js';
-import { flag, ignored, optional, refused, type FlagValues } from './flag-table.js';
-import { domain } from './sharing-value-types.js';
+import { UsageError } from '../../runtime/errors.js';
+import { LOOPBACK_IP } from '../addresses.js';
+import { flag, ignored, optional, refused, type FlagValues } from '../flag-table.js';
+import { domain } from '../sharing-value-types.js';
 import { TLS_FLAGS, type WithTls } from './tls-flags.js';
-import { boolean, directory, document, fixedPort, hostname, ipAddress, oneOf } from './value-types.js';
+import { boolean, directory, document, fixedPort, hostname, ipAddress, oneOf } from '../value-types.js';
 
 // prettier-ignore
 export const COMMON_FLAGS = {

@@ -1,9 +1,9 @@
 // The agent's flags for the Docker containerizer.
 import { isAbsolute } from 'node:path';
-import { badValue } from './bad-value.js';
-import { dockerConfig } from './docker-config.js';
-import { flag, optional } from './flag-table.js';
-import { boolean, duration, type ValueType } from './value-types.js';
+import { badValue } from '../bad-value.js';
+import { dockerConfig } from '../docker-config.js';
+import { flag, optional } from '../flag-table.js';
+import { boolean, duration, type ValueType } from '../value-types.js';
 
 const IS_WINDOWS = process.platform === 'win32';
 
