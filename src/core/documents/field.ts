@@ -56,7 +56,7 @@ export class Field {
     const found: Record<string, Field> = {};
     const lines = new Map<string, number>();
     for (const { name, line, value } of this.tree.members) {
-      const path = this.path ? `${this.path}.${name}` : name;
+      const path = this.#pathTo(name);
       const place = this.#place(line, path);
       if (!known.includes(name)) {
         const meant = nearest(name, known);
@@ -77,7 +77,7 @@ export class Field {
     if (this.tree.kind !== 'object') throw this.#mismatch('an object', 'Give names with their values.');
     const found = Object.create(null) as Record<string, Field>;
     for (const { name, value } of this.tree.members)
-      if (value.kind !== 'null') found[name] = new Field(this.file, value, this.path ? `${this.path}.${name}` : name);
+      if (value.kind !== 'null') found[name] = new Field(this.file, value, this.#pathTo(name));
     return found;
   }
 
@@ -86,7 +86,7 @@ export class Field {
     if (this.tree.kind !== 'object') throw this.#mismatch('an object', 'Give names with their values.');
     return this.tree.members.map(({ name, line, value }) => [
       name,
-      new Field(this.file, { ...value, line }, this.path ? `${this.path}.${name}` : name),
+      new Field(this.file, { ...value, line }, this.#pathTo(name)),
     ]);
   }
 
@@ -107,7 +107,7 @@ export class Field {
     return this.tree.items.map((item, index) => new Field(this.file, item, `${this.path}[${index}]`));
   }
 
-  /** A number will do, as it was written. */
+  /** A number counts as text, as it was written. */
   text(): string {
     if (this.tree.kind === 'text' || this.tree.kind === 'number') return this.tree.text;
     throw this.#mismatch('text', 'Give one value, in quotes.');
@@ -164,6 +164,10 @@ export class Field {
 
   problem(what: string, nextStep: string): UserError {
     return badFile(this.place, what, nextStep);
+  }
+
+  #pathTo(name: string): string {
+    return this.path ? `${this.path}.${name}` : name;
   }
 
   #place(line: number, path: string): string {

@@ -1,19 +1,13 @@
 // The one reader of the files that users write.
 import { createReadStream } from 'node:fs';
 import { readSavedText } from '../flags/saved-text.js';
-import { codeOf, messageOf } from '../runtime/errors.js';
+import { MEBIBYTE } from '../flags/units.js';
 import { Field } from './field.js';
-import { badFile, type Tree } from './tree.js';
+import { badFile, type Tree, unreadableFile } from './tree.js';
 
 const DOCUMENT_MEBIBYTES_MAX = 16;
 
-const READ_FAILURES: Readonly<Record<string, string>> = {
-  ENOENT: 'There is no such file',
-  EISDIR: 'It is a directory',
-  EACCES: 'You may not read it',
-};
-
-/** The name decides if it can, and otherwise how the text starts. */
+/** Goes by the file's extension, or without a known one by how the text starts. */
 function isJson(text: string, file: string): boolean {
   return /\.jsonc?$/i.test(file) || (!/\.ya?ml$/i.test(file) && /^\s*[{[/]/.test(text));
 }
@@ -46,9 +40,8 @@ export async function parseDocument(text: string, file: string): Promise<Field> 
 export async function readDocument(path: string, openStdin: () => AsyncIterable<Uint8Array>): Promise<Field> {
   const file = path === '-' ? 'stdin' : path;
   const source = path === '-' ? openStdin() : createReadStream(path);
-  const text = await readSavedText(source, DOCUMENT_MEBIBYTES_MAX * 1024 * 1024).catch((error: unknown) => {
-    const why = READ_FAILURES[codeOf(error) ?? ''] ?? messageOf(error);
-    throw badFile(file, `${why}.`, 'Give the path of a JSON or YAML file, or - for stdin.');
+  const text = await readSavedText(source, DOCUMENT_MEBIBYTES_MAX * MEBIBYTE).catch((error: unknown) => {
+    throw unreadableFile(file, error, 'Give the path of a JSON or YAML file, or - for stdin.');
   });
   if (text === undefined)
     throw badFile(file, `It is over ${DOCUMENT_MEBIBYTES_MAX} MiB.`, 'Check that this is the file that you meant.');

@@ -1,4 +1,5 @@
 // What JSON and YAML are both parsed into: values that know their line.
+import { whyUnreadable } from '../flags/saved-text.js';
 import { UsageError } from '../runtime/errors.js';
 
 /** The line of a value that did not come from text. */
@@ -20,4 +21,9 @@ export interface Member {
 /** `place` is the file, with the line and the field where they are known. */
 export function badFile(place: string, problem: string, nextStep: string): UsageError {
   return new UsageError(`${place}: ${problem}`, { code: 'BAD_FILE', nextStep });
+}
+
+export function unreadableFile(file: string, error: unknown, nextStep: string): UsageError {
+  const why = whyUnreadable(error);
+  return badFile(file, `${why.charAt(0).toUpperCase()}${why.slice(1)}.`, nextStep);
 }

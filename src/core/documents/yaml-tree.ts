@@ -51,7 +51,10 @@ class Converter {
       for (const source of value.kind === 'list' ? value.items : [value]) {
         if (source.kind !== 'object')
           throw badFile(`${this.file}, line ${line}`, "'<<' merges only mappings.", 'Write it as `<<: *anchor`.');
-        for (const member of source.members) if (names.size < names.add(member.name).size) members.push(member);
+        for (const member of source.members) {
+          if (!names.has(member.name)) members.push(member);
+          names.add(member.name);
+        }
       }
     }
     return members;

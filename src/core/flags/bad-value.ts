@@ -6,6 +6,11 @@ export function badValue(problem: string, rightForm: string): UsageError {
   return new UsageError(problem, { code: 'BAD_VALUE', nextStep: rightForm });
 }
 
+/** Flags that are malformed, or do not go together. */
+export function badUsage(problem: string, nextStep: string): UsageError {
+  return new UsageError(problem, { code: 'BAD_USAGE', nextStep });
+}
+
 /** Runs `parse`, and says in any complaint that the value came from `source`, such as `--port`. */
 export function parsedFrom<T>(source: string, parse: () => T): T {
   try {

@@ -1,8 +1,9 @@
 // Registry logins, in the formats of Docker's config.json and of its older .dockercfg.
 import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { messageOf } from '../runtime/errors.js';
+import { isObject } from '../runtime/collections.js';
 import { badValue } from './bad-value.js';
+import { decodeSavedText, whyUnreadable } from './saved-text.js';
 import type { ValueType } from './value-types.js';
 
 export const DOCKER_HUB = 'docker.io';
@@ -23,10 +24,6 @@ export type DockerConfig = ReadonlyMap<string, RegistryLogin>;
 export function registryName(address: string): string {
   const [host = ''] = address.replace(/^https?:\/\//, '').split('/');
   return HUB_ALIASES.has(host) ? DOCKER_HUB : host;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function loginOf(serveraddress: string, entry: unknown): RegistryLogin | undefined {
@@ -57,9 +54,9 @@ export function parseDockerConfig(text: string): DockerConfig {
 
 function readConfig(path: string): string {
   try {
-    return readFileSync(path, 'utf8');
+    return decodeSavedText(readFileSync(path));
   } catch (error) {
-    throw badValue(`Cannot read it: ${messageOf(error)}.`, RIGHT_FORM);
+    throw badValue(`Cannot read ${path}: ${whyUnreadable(error)}.`, RIGHT_FORM);
   }
 }
 

@@ -1,5 +1,6 @@
 // Finds which flags a command line and an environment set, in any of their spellings. Values stay as text.
 import { UsageError } from '../runtime/errors.js';
+import { badUsage } from './bad-value.js';
 import type { FlagSpec, FlagTable } from './flag-table.js';
 import { nearest, suggesting } from './nearest.js';
 
@@ -21,10 +22,6 @@ export function spellingsOf(table: FlagTable): Spellings {
       [spec.alias ?? name, name].map((each) => [each, { name, spec }] as const),
     ),
   );
-}
-
-function badUsage(message: string, nextStep: string): UsageError {
-  return new UsageError(message, { code: 'BAD_USAGE', nextStep });
 }
 
 function unknownFlag(source: string, spellings: Spellings): UsageError {

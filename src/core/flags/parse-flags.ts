@@ -75,9 +75,7 @@ export function parseFlags<Table extends FlagTable>(
     const written = given.get(name)?.text ?? (typeof fallback === 'function' ? fallback({ env, textOf }) : fallback);
     if (written === undefined) continue;
     parsedFrom(given.get(name)?.source ?? `--${name}`, () => {
-      // A directory may be written as a file:// URL, which then names it rather than holds it.
-      const isPath = type.placeholder === 'DIR' || type.namesFile;
-      const text = isPath ? written.replace(/^file:\/\//, '') : resolveFileValue(written);
+      const text = type.isPath ? written.replace(/^file:\/\//, '') : resolveFileValue(written);
       values[name] = type.parse(text, textOf);
       texts[name] = type.format?.(values[name]) ?? text;
     });

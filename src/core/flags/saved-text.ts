@@ -1,9 +1,22 @@
+// Reading text files in the ways that people save them.
 import { readFileSync, statSync } from 'node:fs';
 import { codeOf, messageOf } from '../runtime/errors.js';
 import { badValue } from './bad-value.js';
 
 const FILE_SCHEME = 'file://';
 const FILE_BYTES_MAX = 16 * 1024 * 1024;
+
+const READ_FAILURES: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  ENOTDIR: 'there is no such file',
+  EISDIR: 'it is a directory',
+  EACCES: 'this user may not read it',
+};
+
+/** Why a file could not be read, as the end of a sentence. */
+export function whyUnreadable(error: unknown): string {
+  return READ_FAILURES[codeOf(error) ?? ''] ?? messageOf(error);
+}
 
 /** Going by the BOM, if there is one. */
 export function savedEncodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
@@ -37,9 +50,8 @@ export function resolveFileValue(value: string): string {
     if (stats.size > FILE_BYTES_MAX) throw new Error('it is too large to be a value');
     return decodeSavedText(readFileSync(path)).trim();
   } catch (error) {
-    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
     throw badValue(
-      `Cannot read ${path}: ${reason}.`,
+      `Cannot read ${path}: ${whyUnreadable(error)}.`,
       'Give the value itself, or a readable file as file:///path/to/it.',
     );
   }

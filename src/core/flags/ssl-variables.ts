@@ -71,7 +71,7 @@ export function sslVariablesIn(env: NodeJS.ProcessEnv): string[] {
   );
 }
 
-export function sslSwitch(env: NodeJS.ProcessEnv, name: string): boolean | undefined {
+function sslSwitch(env: NodeJS.ProcessEnv, name: string): boolean | undefined {
   const value = env[SSL_PREFIX + name];
   return value ? parsedFrom(SSL_PREFIX + name, () => boolean.parse(value, () => undefined)) : undefined;
 }
@@ -100,6 +100,7 @@ export function readSslVariables(env: NodeJS.ProcessEnv, isOn = false): TlsFiles
   for (const name of names) checkHonoured(name, env[SSL_PREFIX + name] ?? '');
   const path = (name: string): string | undefined =>
     names.includes(name) ? resolve(env[SSL_PREFIX + name] ?? '') : undefined;
+  // On if either name says so, off if one says so, and otherwise not given.
   const either = (name: string, older: string): boolean | undefined =>
     sslSwitch(env, name) || (sslSwitch(env, older) ?? sslSwitch(env, name));
   const isMutual = either('REQUIRE_CLIENT_CERT', 'REQUIRE_CERT') ?? false;

@@ -8,9 +8,9 @@ const QUANTITY = /^(\d+(?:\.\d*)?|\.\d+) ?([a-z]*)$/;
 const DURATION_UNITS: readonly (readonly [size: number, mesosName: string, ...otherNames: string[]])[] = [
   [7 * DAY, 'weeks', 'week', 'w'],
   [DAY, 'days', 'day', 'd'],
-  [HOUR, 'hrs', 'hr', 'h'],
-  [MINUTE, 'mins', 'min', 'm'],
-  [SECOND, 'secs', 'sec', 's'],
+  [HOUR, 'hrs', 'hr', 'h', 'hours', 'hour'],
+  [MINUTE, 'mins', 'min', 'm', 'minutes', 'minute'],
+  [SECOND, 'secs', 'sec', 's', 'seconds', 'second'],
   [1, 'ms'],
   [1e-3, 'us'],
   [1e-6, 'ns'],

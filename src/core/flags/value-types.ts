@@ -1,6 +1,7 @@
 // The kinds of value that a daemon's flag can take.
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
+import { isObject } from '../runtime/collections.js';
 import { messageOf } from '../runtime/errors.js';
 import { PORT_MAX } from './addresses.js';
 import { badValue } from './bad-value.js';
@@ -10,8 +11,8 @@ import { formatDuration, parseDuration, parseSize } from './units.js';
 export interface ValueType<T> {
   /** Stands for the value in help. A boolean, which needs no value, has none. */
   readonly placeholder?: string;
-  /** The value is a path even as `file://PATH`, so that what the file holds is never taken for the flag's text. */
-  readonly namesFile?: true;
+  /** `file://PATH` stands for that path. With any other flag it stands for what the file holds. */
+  readonly isPath?: true;
   /** `textOf` gives another flag's text, for a value whose meaning depends on it. */
   parse(text: string, textOf: (flag: string) => string | undefined): T;
   /** How Mesos would print it, where that is not how it was typed. */
@@ -23,7 +24,7 @@ export const text: ValueType<string> = { placeholder: 'TEXT', parse: (value) => 
 /** JSON, or the path of a file. The daemon reads it as it starts, so that an error can name the line. */
 export const document: ValueType<string> = {
   placeholder: 'JSON|FILE',
-  namesFile: true,
+  isPath: true,
   parse(value) {
     if (value.trim() === '') throw badValue('It is empty.', 'Give JSON or the path of a file, or leave the flag out.');
     return value.trimStart().startsWith('{') ? value.trim() : resolve(value);
@@ -108,6 +109,7 @@ export const hostname: ValueType<string> = {
 /** Made absolute. */
 export const directory: ValueType<string> = {
   placeholder: 'DIR',
+  isPath: true,
   parse(value) {
     if (value !== '') return resolve(value);
     throw badValue('The path is empty.', 'Give a directory, such as /var/lib/mesos.');
@@ -148,8 +150,7 @@ export const environment: ValueType<Readonly<Record<string, string>>> = {
     } catch (error) {
       throw badValue(`This is not JSON: ${messageOf(error)}.`, rightForm);
     }
-    if (typeof parsed !== 'object' || !parsed || Array.isArray(parsed))
-      throw badValue('This is not an object.', rightForm);
+    if (!isObject(parsed)) throw badValue('This is not an object.', rightForm);
     const [name] = Object.entries(parsed).find(([, each]) => typeof each !== 'string') ?? [];
     if (name !== undefined) throw badValue(`The value of ${name} is not a string.`, rightForm);
     return parsed as Record<string, string>;

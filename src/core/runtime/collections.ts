@@ -102,3 +102,8 @@ export class RecentSet<T> {
     this.#newer.add(value);
   }
 }
+
+/** A JSON object: neither a list nor `null`. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

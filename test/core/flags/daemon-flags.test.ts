@@ -83,6 +83,11 @@ describe('syntax', () => {
     expect(agent(`--executor_environment_variables=${file(bytes)}`).executor_environment_variables).toEqual({ A: 'é' });
   });
 
+  test("Docker's config.json may have a BOM when it is given by its path", () => {
+    const path = file('\ufeff{"auths": {"registry.test": {"username": "ann"}}}').slice('file://'.length);
+    expect(agent(`--docker_config=${path}`).docker_config?.get('registry.test')?.username).toBe('ann');
+  });
+
   test('resources are text or JSON, and take the default role wherever it is given', () => {
     const json = JSON.stringify([
       { name: 'cpus', type: 'SCALAR', scalar: { value: 2 } },

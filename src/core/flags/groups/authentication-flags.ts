@@ -1,5 +1,5 @@
 // The flags that say who must prove who they are, and with what.
-import { UsageError } from '../../runtime/errors.js';
+import { badUsage } from '../bad-value.js';
 import { flag, formerly, ignored, optional } from '../flag-table.js';
 import { parseSecretPath } from '../secrets.js';
 import type { WithTls } from './tls-flags.js';
@@ -7,7 +7,7 @@ import { boolean, oneOf, positiveDuration, type ValueType } from '../value-types
 
 const secretFile: ValueType<string> = {
   placeholder: 'FILE',
-  namesFile: true,
+  isPath: true,
   parse: parseSecretPath,
   format: (path) => path,
 };
@@ -67,10 +67,10 @@ export function requireCredentials<Flags extends Switches & WithTls>(
 ): void {
   const name = switches.find((each) => flags[each] === true);
   if (name === undefined || flags[file] !== undefined || flags.tls?.isMutual) return;
-  throw new UsageError(`--${name} would let nobody in, as no credentials are provided.`, {
-    code: 'BAD_USAGE',
-    nextStep: `Add --${file}=FILE, with a line of 'PRINCIPAL SECRET' for each caller.`,
-  });
+  throw badUsage(
+    `--${name} would let nobody in, as no credentials are provided.`,
+    `Add --${file}=FILE, with a line of 'PRINCIPAL SECRET' for each caller.`,
+  );
 }
 
 /** Those of `names` that are off or not given, as they are written on a command line. */

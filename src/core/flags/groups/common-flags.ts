@@ -36,7 +36,7 @@ export const COMMON_FLAGS = {
   modules_dir: refused(),
 };
 
-/** Those that a scheduler on its own has too. */
+/** Without `domain`, which a scheduler on its own ignores. */
 export type CommonFlags = Omit<FlagValues<typeof COMMON_FLAGS>, 'domain'> & WithTls;
 
 function isLoopback(ip: string): boolean {

@@ -1,5 +1,5 @@
 // How a daemon comes by its certificate: from its cluster's own CA, or from files that the user names.
-import { UsageError } from '../../runtime/errors.js';
+import { badUsage } from '../bad-value.js';
 import { flag, type FlagTable, type FlagValues, optional } from '../flag-table.js';
 import { findGivenFlags } from '../given-flags.js';
 import { type Membership, readMembership, tlsDirectoryIn } from '../membership.js';
@@ -7,7 +7,7 @@ import { type ParsedFlags, parseFlags } from '../parse-flags.js';
 import { readSslVariables, SSL_PREFIX, sslVariablesIn, type TlsFiles, type TlsTuning } from '../ssl-variables.js';
 import { boolean, directory, type ValueType } from '../value-types.js';
 
-const pemFile: ValueType<string> = { ...directory, placeholder: 'FILE', namesFile: true };
+const pemFile: ValueType<string> = { ...directory, placeholder: 'FILE' };
 const token: ValueType<string> = { placeholder: 'TOKEN', parse: (text) => text, format: () => '(hidden)' };
 
 // prettier-ignore
@@ -31,9 +31,6 @@ export type WithTls = {
   /** Absent if the daemon speaks plain text. */
   readonly tls?: TlsChoice;
 };
-
-const badUsage = (message: string, nextStep: string): UsageError =>
-  new UsageError(message, { code: 'BAD_USAGE', nextStep });
 
 function clusterChoice(flags: Given, files: TlsFiles): TlsChoice {
   if (flags.secure === false) {

@@ -3,9 +3,9 @@
 import { createReadStream } from 'node:fs';
 import type { Field } from '../../documents/field.js';
 import { parseDocument } from '../../documents/read-document.js';
-import { badFile } from '../../documents/tree.js';
+import { badFile, unreadableFile } from '../../documents/tree.js';
 import { readSavedText } from '../../flags/saved-text.js';
-import { codeOf, messageOf, UsageError, UserError } from '../../runtime/errors.js';
+import { UsageError, UserError } from '../../runtime/errors.js';
 import type { Credential } from './keyring.js';
 
 const FILE_BYTES_MAX = 4 * 1024 * 1024;
@@ -69,8 +69,7 @@ export async function parseCredentials(text: string, file: string): Promise<[Cre
 
 export async function readCredentials(path: string): Promise<[Credential, ...Credential[]]> {
   const text = await readSavedText(createReadStream(path), FILE_BYTES_MAX).catch((error: unknown) => {
-    const why = codeOf(error) === 'ENOENT' ? 'There is no such file' : messageOf(error);
-    throw badFile(path, `${why}.`, 'Give the path of a file of credentials that this user can read.');
+    throw unreadableFile(path, error, 'Give the path of a file of credentials that this user can read.');
   });
   if (text === undefined) throw badFile(path, 'It is too large.', 'Check that this is the file that you meant.');
   return parseCredentials(text, path);

@@ -3,9 +3,9 @@ import type * as Crypto from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { WORLD_READABLE, writeWhole } from '../../flags/private-files.js';
-import { decodeSavedText } from '../../flags/saved-text.js';
+import { decodeSavedText, whyUnreadable } from '../../flags/saved-text.js';
 import type { TlsFiles } from '../../flags/ssl-variables.js';
-import { codeOf, messageOf, UsageError } from '../../runtime/errors.js';
+import { UsageError } from '../../runtime/errors.js';
 import type { TlsSettings } from './settings.js';
 
 export interface Identity {
@@ -25,8 +25,7 @@ function reading<T>(path: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    const why = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
-    throw badFile(path, why, 'Check the path, and that this user may read it.');
+    throw badFile(path, whyUnreadable(error), 'Check the path, and that this user may read it.');
   }
 }
 

@@ -1,4 +1,5 @@
 // Mesos's own mapping from JSON to messages, which is not proto3's.
+import { isObject } from '../../runtime/collections.js';
 import { narrowed } from '../int64.js';
 import { MalformedError, type Size } from '../malformed.js';
 import type { Int64, MessageName, Messages } from '../messages.js';
@@ -7,15 +8,9 @@ import { setEntry } from '../wire-format.js';
 import { parseJson } from './parse.js';
 import { schemas } from './schemas.js';
 
-type JsonObject = Readonly<Record<string, unknown>>;
-
 const DECIMAL = /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/;
 const WHOLE = /^-?\d{1,20}$/;
 const BASE64 = /^[A-Za-z0-9+/\s]*={0,2}$/;
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Half a surrogate pair has no UTF-8, so an id that kept one would come back from a peer as another. */
 const wellFormed = (text: string): string => text.replace(/\p{Cs}/gu, '\ufffd');
