@@ -4,7 +4,7 @@ import type { Plugin } from 'esbuild';
 const OMISSIONS = [
   // SSH and BuildKit are most of dockerode's load time, and installing the first tries to run a compiler.
   { from: /node_modules.docker(ode|-modem)/, filter: /^\.\/(ssh|session|buildkit)$/ },
-  // oclif finds plugins, commands and settings with the first three, where src/ui/bundled-plugin.ts hands it them.
+  // oclif finds plugins, commands and settings with the first three, where our BundledPlugin supplies them.
   // With the last it checks Node's version against its own needs, which are less than ours.
   { from: /node_modules.@oclif.core/, filter: /^(minimatch|tinyglobby|lilconfig|semver)$/ },
 ];

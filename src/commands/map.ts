@@ -13,19 +13,14 @@ import { readLines, readNulSeparated } from '../core/scheduler/map/input-lines.j
 import { JobLog } from '../core/scheduler/map/job-log.js';
 import { MapRun } from '../core/scheduler/map/map-run.js';
 import type { TaskSpec } from '../core/scheduler/task-spec.js';
-import {
-  exitIfOutputIsStalled,
-  missingDashes,
-  onStopSignal,
-  placementFlags,
-  withMaster,
-} from '../ui/attached-command.js';
+import { exitIfOutputIsStalled, onStopSignal } from '../ui/signals.js';
+import { missingDashes, placementFlags, withMaster } from '../ui/tasks/attached-command.js';
 import { BaseCommand } from '../ui/base-command.js';
-import { splitAtDashes } from '../ui/command-line.js';
-import { durationFlag } from '../ui/flags.js';
-import { MapDisplay } from '../ui/map-display.js';
+import { splitAtDashes } from '../ui/dispatch/command-line.js';
+import { durationFlag, wholeFlag } from '../ui/flags.js';
+import { MapDisplay } from '../ui/tasks/map-display.js';
 import { checkedStdin } from '../ui/stdin.js';
-import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom, wholeFlag } from '../ui/task-flags.js';
+import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../ui/tasks/flags.js';
 
 const JOBS_DEFAULT = 1000;
 const JOBS_MAX = 100_000;

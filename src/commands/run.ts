@@ -7,17 +7,12 @@ import { systemClock, systemRandom } from '../core/runtime/system.js';
 import { AttachedRun } from '../core/scheduler/run/attached-run.js';
 import { cliFrameworkInfo } from '../core/scheduler/cli-framework.js';
 import type { TaskSpec } from '../core/scheduler/task-spec.js';
-import {
-  exitIfOutputIsStalled,
-  missingDashes,
-  onStopSignal,
-  placementFlags,
-  withMaster,
-} from '../ui/attached-command.js';
+import { exitIfOutputIsStalled, onStopSignal } from '../ui/signals.js';
+import { missingDashes, placementFlags, withMaster } from '../ui/tasks/attached-command.js';
 import { BaseCommand } from '../ui/base-command.js';
-import { splitAtDashes } from '../ui/command-line.js';
+import { splitAtDashes } from '../ui/dispatch/command-line.js';
 import { checkedStdin, stdinKind } from '../ui/stdin.js';
-import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../ui/task-flags.js';
+import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../ui/tasks/flags.js';
 
 type RunFlags = Interfaces.InferredFlags<typeof Run.flags>;
 

@@ -1,6 +1,6 @@
 import { Command, type Interfaces } from '@oclif/core';
 import { codeOf, ExitCode } from '../core/runtime/errors.js';
-import { explainParseError, type CommandSyntax } from './parse-errors.js';
+import { explainParseError, type CommandSyntax } from './dispatch/parse-errors.js';
 import { Presenter, type Format } from './presenter.js';
 
 type Parsed = Interfaces.OutputFlags<Interfaces.FlagInput>;

@@ -1,8 +1,8 @@
 // The process behind bin/run.js: finds the command, runs it, and reports whatever it throws.
 import { Config, run } from '@oclif/core';
-import { BundledPlugin, type ImportCommand } from './bundled-plugin.js';
-import { routeCommandLine } from './command-line.js';
-import { reportFailure } from './failure.js';
+import { BundledPlugin, type ImportCommand } from './dispatch/bundled-plugin.js';
+import { routeCommandLine } from './dispatch/command-line.js';
+import { reportFailure } from './dispatch/failure.js';
 
 // With nobody reading the remarks, the work still goes on.
 process.stderr.on('error', () => {});

@@ -1,5 +1,5 @@
 // Flags that several commands share.
-import { Flags } from '@oclif/core';
+import { Flags, type Interfaces } from '@oclif/core';
 import { badValue } from '../core/flags/bad-value.js';
 import { holdsSecret, parseSecretPath } from '../core/flags/secrets.js';
 import { parseDuration, parseSize } from '../core/flags/units.js';
@@ -55,3 +55,13 @@ export const durationFlag = Flags.custom<number>({ helpValue: 'DURATION', parse:
 export const sizeFlag = Flags.custom<number>({ helpValue: 'SIZE', parse: async (text) => parseSize(text) });
 
 export const frameworkFlag = Flags.string({ summary: "Consider only this framework's tasks", helpValue: 'ID' });
+
+function parseWhole(text: string, what: string, min: number, max: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw badValue(`'${text}' is not ${what}.`, `Give a whole number from ${min} to ${max}.`);
+}
+
+export function wholeFlag(what: string, min: number, max: number): Interfaces.FlagDefinition<number> {
+  return Flags.custom<number>({ helpValue: 'N', parse: async (text) => parseWhole(text, what, min, max) });
+}
+

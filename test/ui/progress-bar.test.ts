@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { ProgressBar, renderProgress } from '../../src/ui/progress-bar.js';
+import { ProgressBar, renderProgress } from '../../src/ui/tasks/progress-bar.js';
 import { ManualClock } from '../support/manual-clock.js';
 
 const progress = { done: 50, failed: 1, running: 8, total: 200, isTotalExact: true };

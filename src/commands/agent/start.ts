@@ -1,5 +1,5 @@
 import { AGENT_FLAGS } from '../../core/flags/agent-flags.js';
-import { DAEMON_FLAG_SYNTAX, DaemonCommand, describeFlags } from '../../ui/daemon-command.js';
+import { DAEMON_FLAG_SYNTAX, DaemonCommand, describeFlags } from '../../ui/daemons/start-command.js';
 
 export default class AgentStart extends DaemonCommand {
   static override summary = 'Run an agent';

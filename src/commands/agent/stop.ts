@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { stopDetached } from '../../core/daemon/stop-detached.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { describeStopped, stopFlags } from '../../ui/daemon-stopping.js';
+import { describeStopped, stopFlags } from '../../ui/daemons/stopping.js';
 import { withSpinner } from '../../ui/spinner.js';
 
 export default class AgentStop extends BaseCommand {

@@ -4,11 +4,12 @@ import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { UserError } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { changeFlags } from '../../ui/apps/change-command.js';
-import { placementFlags, unlessStopped } from '../../ui/attached-command.js';
+import { unlessStopped } from '../../ui/signals.js';
+import { placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { durationFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
-import { presentEnds } from '../../ui/task-ends.js';
+import { presentEnds } from '../../ui/tasks/ends.js';
 
 function leftRunning(ids: readonly string[], exitCode: number): UserError {
   const nextStep = `Nothing was killed. 'mesosctl task wait' and 'mesosctl task kill' take ${ids.join(' ')}.`;

@@ -3,7 +3,7 @@ import { logIn, type LoginReport, renewLogin } from '../../core/client/trust/log
 import { UsageError } from '../../core/runtime/errors.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlag } from '../../ui/flags.js';
-import { readToken } from '../../ui/tokens.js';
+import { readToken } from '../../ui/daemons/tokens.js';
 
 async function logInWith(token: string | undefined): Promise<LoginReport> {
   if (token) return logIn(await readToken(token), process.env);

@@ -3,10 +3,9 @@ import { findMaster } from '../../core/client/master-endpoint.js';
 import { makeToken } from '../../core/client/trust/trust-api.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { durationFlag, jsonFlag, masterFlags } from '../../ui/flags.js';
+import { durationFlag, jsonFlag, masterFlags, wholeFlag } from '../../ui/flags.js';
 import { counted } from '../../ui/format.js';
-import { wholeFlag } from '../../ui/task-flags.js';
-import { commandFor, TOKEN_TTL_DEFAULT } from '../../ui/tokens.js';
+import { commandFor, TOKEN_TTL_DEFAULT } from '../../ui/daemons/tokens.js';
 
 const USES_MAX = 1_000_000;
 

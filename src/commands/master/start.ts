@@ -1,5 +1,5 @@
 import { MASTER_FLAGS } from '../../core/flags/master-flags.js';
-import { DAEMON_FLAG_SYNTAX, DaemonCommand, describeFlags } from '../../ui/daemon-command.js';
+import { DAEMON_FLAG_SYNTAX, DaemonCommand, describeFlags } from '../../ui/daemons/start-command.js';
 
 export default class MasterStart extends DaemonCommand {
   static override summary = 'Run a master';

@@ -2,13 +2,14 @@ import { checkFiles } from '../../core/client/agents/local-files.js';
 import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { Acceptor } from '../../core/scheduler/offers/answer-client.js';
-import { missingDashes } from '../../ui/attached-command.js';
+import { roleFlag } from '../../ui/sharing-flags.js';
+import { missingDashes } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { splitAtDashes } from '../../ui/command-line.js';
+import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag } from '../../ui/flags.js';
 import { answerLines } from '../../ui/offers/answer-lines.js';
 import { unusedMasterFlag } from '../../ui/offers/flags.js';
-import { roleFlag, taskFlags, taskNeedsFrom, taskSpecFrom } from '../../ui/task-flags.js';
+import { taskFlags, taskNeedsFrom, taskSpecFrom } from '../../ui/tasks/flags.js';
 
 export default class OfferAccept extends BaseCommand {
   static override summary = 'Launch a command on each offer on stdin, and print the task ids';

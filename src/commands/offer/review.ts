@@ -7,15 +7,16 @@ import { systemClock, systemRandom } from '../../core/runtime/system.js';
 import { cliFrameworkInfo } from '../../core/scheduler/cli-framework.js';
 import type { Order } from '../../core/scheduler/offers/accepted-tasks.js';
 import { OfferReview } from '../../core/scheduler/offers/offer-review.js';
-import { missingDashes, onStopSignal } from '../../ui/attached-command.js';
+import { onStopSignal } from '../../ui/signals.js';
+import { missingDashes } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { splitAtDashes } from '../../ui/command-line.js';
+import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { canAsk } from '../../ui/confirm.js';
 import { masterFlags } from '../../ui/flags.js';
 import { holdFlag } from '../../ui/offers/flags.js';
 import { InterruptedError } from '../../ui/offers/prompts.js';
 import { ReviewDialogue } from '../../ui/offers/review-dialogue.js';
-import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../../ui/task-flags.js';
+import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../../ui/tasks/flags.js';
 
 export default class OfferReviewCommand extends BaseCommand {
   static override summary = 'Be the scheduler: see each offer, and accept, decline or skip it';

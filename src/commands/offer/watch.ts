@@ -7,13 +7,14 @@ import { systemClock, systemRandom } from '../../core/runtime/system.js';
 import { cliFrameworkInfo } from '../../core/scheduler/cli-framework.js';
 import { AnswerServer } from '../../core/scheduler/offers/answer-server.js';
 import { OfferWatch } from '../../core/scheduler/offers/offer-watch.js';
-import { exitIfOutputIsStalled, onStopSignal } from '../../ui/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { masterFlags } from '../../ui/flags.js';
+import { masterFlags, wholeFlag } from '../../ui/flags.js';
 import { counted } from '../../ui/format.js';
 import { holdFlag } from '../../ui/offers/flags.js';
 import { stdoutLines, whenReaderLeaves } from '../../ui/offers/stdout-lines.js';
-import { revocableNames, roleFlag, taskFlags, taskUserFrom, wholeFlag } from '../../ui/task-flags.js';
+import { roleFlag } from '../../ui/sharing-flags.js';
+import { exitIfOutputIsStalled, onStopSignal } from '../../ui/signals.js';
+import { revocableNames, taskFlags, taskUserFrom } from '../../ui/tasks/flags.js';
 
 const HOLD_DEFAULT = 30 * SECOND;
 const COUNT_MAX = 1_000_000_000;

@@ -10,7 +10,7 @@ import {
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
-import { roleArgument } from '../../ui/role-argument.js';
+import { roleArgument } from '../../ui/sharing-flags.js';
 import { prettyScalars } from '../../ui/views/roles.js';
 
 const amountsFlag = Flags.custom<QuotaAmounts>({

@@ -5,9 +5,7 @@ import { parseAmounts, readOneAgent, reserve } from '../../core/client/allocatio
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
 import { prettyAmounts } from '../../ui/format.js';
-import { diskRootFlag, targetAgentFlag } from '../../ui/holding-flags.js';
-import { roleArgument } from '../../ui/role-argument.js';
-import { roleFlag } from '../../ui/task-flags.js';
+import { diskRootFlag, roleArgument, roleFlag, targetAgentFlag } from '../../ui/sharing-flags.js';
 
 export default class ReservationCreate extends BaseCommand {
   static override summary = "Reserve some of an agent's resources for a role";

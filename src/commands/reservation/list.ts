@@ -3,8 +3,7 @@ import { reservationsOn } from '../../core/client/reports/holdings.js';
 import { readHoldings } from '../../core/client/allocation/reservation-changes.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { listFlags, masterFlags } from '../../ui/flags.js';
-import { onlyAgentFlag } from '../../ui/holding-flags.js';
-import { roleFlag } from '../../ui/task-flags.js';
+import { onlyAgentFlag, roleFlag } from '../../ui/sharing-flags.js';
 import { RESERVATION_COLUMNS } from '../../ui/views/holdings.js';
 
 export default class ReservationList extends BaseCommand {

@@ -7,7 +7,7 @@ import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { jsonFlag, masterFlags, yesFlag } from '../../ui/flags.js';
 import { prettyAmounts } from '../../ui/format.js';
-import { onlyAgentFlag } from '../../ui/holding-flags.js';
+import { onlyAgentFlag } from '../../ui/sharing-flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
 export default class ReservationRelease extends BaseCommand {

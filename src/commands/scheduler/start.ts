@@ -1,5 +1,5 @@
 import { SCHEDULER_FLAGS } from '../../core/flags/scheduler-flags.js';
-import { DaemonCommand, describeFlags } from '../../ui/daemon-command.js';
+import { DaemonCommand, describeFlags } from '../../ui/daemons/start-command.js';
 
 export default class SchedulerStart extends DaemonCommand {
   static override summary = 'Run the built-in scheduler on its own, for an Apache Mesos master';

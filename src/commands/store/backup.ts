@@ -11,7 +11,7 @@ import { MASTER_STORE } from '../../core/store/formats.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { masterFlags } from '../../ui/flags.js';
-import { embeddedPlace, foundIn, placeIn, reportOf, storeFlags } from '../../ui/store-places.js';
+import { embeddedPlace, foundIn, placeIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
 
 async function checkTarget(file: string, flags: { yes: boolean }): Promise<void> {
   const existing = await stat(file).catch(() => undefined);

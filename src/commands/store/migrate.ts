@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { foundIn, placeAt, placeIn, replaceIn, reportOf, storeFlags } from '../../ui/store-places.js';
+import { foundIn, placeAt, placeIn, replaceIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
 
 export default class StoreMigrate extends BaseCommand {
   static override summary = 'Copy an embedded store into ZooKeeper, or back';

@@ -3,7 +3,7 @@ import { Args } from '@oclif/core';
 import { decodeBackup } from '../../core/store/backup/backup-file.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { checkedStdin } from '../../ui/stdin.js';
-import { placeIn, readGiven, replaceIn, reportOf, storeFlags } from '../../ui/store-places.js';
+import { placeIn, readGiven, replaceIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
 
 export default class StoreRestore extends BaseCommand {
   static override summary = 'Put a backup in the place of a store';

@@ -7,9 +7,9 @@ import { UsageError } from '../../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';
 import type { JsonObject } from '../../core/scheduler/apps/deployable.js';
 import { checkTask, fieldOfValue } from '../../core/scheduler/apps/deployables.js';
-import { missingDashes, placementFlags } from '../../ui/attached-command.js';
+import { missingDashes, placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { splitAtDashes } from '../../ui/command-line.js';
+import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
 import { checkedStdin } from '../../ui/stdin.js';
 import {
@@ -18,8 +18,8 @@ import {
   definitionFlags,
   refuseWhatIsNotDurable,
   withFlags,
-} from '../../ui/task-definition.js';
-import { type TaskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../../ui/task-flags.js';
+} from '../../ui/tasks/definition.js';
+import { type TaskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../../ui/tasks/flags.js';
 
 interface Draft {
   readonly document: JsonObject;

@@ -4,7 +4,7 @@ import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { durationFlag, frameworkFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
-import { presentEnds } from '../../ui/task-ends.js';
+import { presentEnds } from '../../ui/tasks/ends.js';
 
 export default class TaskWait extends BaseCommand {
   static override summary = 'Wait for a task to end, and exit with its code';

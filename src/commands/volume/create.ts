@@ -7,8 +7,7 @@ import { idProblem } from '../../core/protocol/problems.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags, sizeFlag } from '../../ui/flags.js';
 import { size } from '../../ui/format.js';
-import { diskRootFlag, targetAgentFlag } from '../../ui/holding-flags.js';
-import { roleFlag } from '../../ui/task-flags.js';
+import { diskRootFlag, roleFlag, targetAgentFlag } from '../../ui/sharing-flags.js';
 
 async function parseName(text: string): Promise<string> {
   const problem = idProblem(text);

@@ -7,7 +7,7 @@ import { destroyVolume, requireUnused } from '../../core/client/allocation/volum
 import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { jsonFlag, masterFlags, yesFlag } from '../../ui/flags.js';
-import { onlyAgentFlag } from '../../ui/holding-flags.js';
+import { onlyAgentFlag } from '../../ui/sharing-flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
 function label({ name, role, hostname }: VolumeReport): string {

@@ -3,7 +3,7 @@ import { Operator } from '../../core/client/operator.js';
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
-import { roleArgument } from '../../ui/role-argument.js';
+import { roleArgument } from '../../ui/sharing-flags.js';
 
 function parseWeight(text: string): number {
   if (/^[\d.]+$/.test(text) && Number(text) > 0) return Number(text);

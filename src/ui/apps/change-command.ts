@@ -7,9 +7,9 @@ import type { PlanReport, ProgressReport } from '../../core/client/reports/apps.
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { ExitCode } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
-import { unlessStopped } from '../attached-command.js';
 import { BaseCommand } from '../base-command.js';
 import { durationFlag, jsonFlag, masterFlags, schedulerFlag } from '../flags.js';
+import { unlessStopped } from '../signals.js';
 import { describeFailure, describeStart, describeSuccess, planText } from '../views/app-changes.js';
 import { DeploymentDisplay } from './deployment-display.js';
 

@@ -1,13 +1,13 @@
 // Everything that `map` writes, so that its tasks' output, its remarks and its progress bar never run into each other.
-import { printable } from '../core/flags/printable.js';
-import { systemClock } from '../core/runtime/system.js';
-import type { WriteOutput } from '../core/scheduler/map/line-printer.js';
-import type { LineResult } from '../core/scheduler/map/line-result.js';
-import type { MapProgress } from '../core/scheduler/map/map-run.js';
-import { counted } from './format.js';
-import type { Presenter } from './presenter.js';
+import { printable } from '../../core/flags/printable.js';
+import { systemClock } from '../../core/runtime/system.js';
+import type { WriteOutput } from '../../core/scheduler/map/line-printer.js';
+import type { LineResult } from '../../core/scheduler/map/line-result.js';
+import type { MapProgress } from '../../core/scheduler/map/map-run.js';
+import { counted } from '../format.js';
+import type { Presenter } from '../presenter.js';
 import { ProgressBar } from './progress-bar.js';
-import { stdinStats } from './stdin.js';
+import { stdinStats } from '../stdin.js';
 
 const QUOTED_CHARS_MAX = 40;
 const NEWLINE = 10;

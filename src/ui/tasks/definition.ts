@@ -1,13 +1,13 @@
 // From the task flags to a definition that the built-in scheduler can keep.
 import { Flags, type Interfaces } from '@oclif/core';
-import { badValue } from '../core/flags/bad-value.js';
-import { SECOND } from '../core/runtime/clock.js';
-import { UsageError } from '../core/runtime/errors.js';
-import type { JsonObject } from '../core/scheduler/apps/deployable.js';
-import { ANY_PORT } from '../core/scheduler/matching/needs.js';
-import type { TaskCommand } from '../core/scheduler/task-spec.js';
-import { durationFlag } from './flags.js';
-import { taskFlags, wholeFlag } from './task-flags.js';
+import { badValue } from '../../core/flags/bad-value.js';
+import { SECOND } from '../../core/runtime/clock.js';
+import { UsageError } from '../../core/runtime/errors.js';
+import type { JsonObject } from '../../core/scheduler/apps/deployable.js';
+import { ANY_PORT } from '../../core/scheduler/matching/needs.js';
+import type { TaskCommand } from '../../core/scheduler/task-spec.js';
+import { durationFlag, wholeFlag } from '../flags.js';
+import { taskFlags } from './flags.js';
 
 const RETRIES_MAX = 1000;
 

@@ -1,7 +1,7 @@
-import { readSavedText, resolveFileValue } from '../core/flags/saved-text.js';
-import { type JoinToken, parseToken, type TokenReport } from '../core/net/tls/joining.js';
-import { HOUR } from '../core/runtime/clock.js';
-import { checkedStdin } from './stdin.js';
+import { readSavedText, resolveFileValue } from '../../core/flags/saved-text.js';
+import { type JoinToken, parseToken, type TokenReport } from '../../core/net/tls/joining.js';
+import { HOUR } from '../../core/runtime/clock.js';
+import { checkedStdin } from '../stdin.js';
 
 export const TOKEN_TTL_DEFAULT = HOUR;
 const INPUT_BYTES_MAX = 4096;

@@ -1,7 +1,7 @@
 // A line at the foot of a terminal that says how far a batch has come, and steps aside for anything else that is written.
-import { every, HOUR, MINUTE, SECOND, type Clock, type Timer } from '../core/runtime/clock.js';
-import { History } from '../core/runtime/collections.js';
-import { paint, type Output } from './terminal.js';
+import { every, HOUR, MINUTE, SECOND, type Clock, type Timer } from '../../core/runtime/clock.js';
+import { History } from '../../core/runtime/collections.js';
+import { paint, type Output } from '../terminal.js';
 
 const REDRAW_INTERVAL = 200;
 /** The rate is that of the last minute. */

@@ -1,8 +1,8 @@
 // The one place where an error becomes words and an exit code.
-import { printableLines } from '../core/flags/printable.js';
-import { codeOf, messageOf, UserError } from '../core/runtime/errors.js';
+import { printableLines } from '../../core/flags/printable.js';
+import { codeOf, messageOf, UserError } from '../../core/runtime/errors.js';
 import { splitAtDashes } from './command-line.js';
-import { paint } from './terminal.js';
+import { paint } from '../terminal.js';
 
 function explain(error: unknown): UserError {
   if (error instanceof UserError) return error;

@@ -1,13 +1,13 @@
 // What a daemon's `start` command does for a secure cluster, before the start and after it.
-import { masterAt } from '../core/client/master-endpoint.js';
-import { tlsFor } from '../core/client/trust/securing.js';
-import { makeToken } from '../core/client/trust/trust-api.js';
-import { type DaemonPlan, hideArguments } from '../core/daemon/hosting.js';
-import { enrol } from '../core/daemon/tls/enrolment.js';
-import { logInFirstOperator } from '../core/daemon/tls/first-operator.js';
-import type { TokenReport } from '../core/net/tls/joining.js';
-import { SECOND } from '../core/runtime/clock.js';
-import { UserError } from '../core/runtime/errors.js';
+import { masterAt } from '../../core/client/master-endpoint.js';
+import { tlsFor } from '../../core/client/trust/securing.js';
+import { makeToken } from '../../core/client/trust/trust-api.js';
+import { type DaemonPlan, hideArguments } from '../../core/daemon/hosting.js';
+import { enrol } from '../../core/daemon/tls/enrolment.js';
+import { logInFirstOperator } from '../../core/daemon/tls/first-operator.js';
+import type { TokenReport } from '../../core/net/tls/joining.js';
+import { SECOND } from '../../core/runtime/clock.js';
+import { UserError } from '../../core/runtime/errors.js';
 import { commandFor, readToken, TOKEN_TTL_DEFAULT } from './tokens.js';
 
 export interface Invocation {

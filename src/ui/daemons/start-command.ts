@@ -1,17 +1,17 @@
 // What the daemons' `start` commands share. Their flags are in Mesos's syntax, so oclif only describes them.
 import { Flags, type Interfaces } from '@oclif/core';
-import { detach, type StartedDaemon } from '../core/daemon/detach.js';
-import type { DaemonKind } from '../core/daemon/detached-records.js';
-import { type DaemonPlan, hostDaemon } from '../core/daemon/hosting.js';
-import { planDaemon } from '../core/daemon/plan.js';
-import { localAddressOf } from '../core/daemon/running-daemon.js';
-import type { FlagTable, ImplementedFlag } from '../core/flags/flag-table.js';
-import { SECOND } from '../core/runtime/clock.js';
-import { ExitCode } from '../core/runtime/errors.js';
-import { BaseCommand } from './base-command.js';
-import type { Presenter } from './presenter.js';
+import { detach, type StartedDaemon } from '../../core/daemon/detach.js';
+import type { DaemonKind } from '../../core/daemon/detached-records.js';
+import { type DaemonPlan, hostDaemon } from '../../core/daemon/hosting.js';
+import { planDaemon } from '../../core/daemon/plan.js';
+import { localAddressOf } from '../../core/daemon/running-daemon.js';
+import type { FlagTable, ImplementedFlag } from '../../core/flags/flag-table.js';
+import { SECOND } from '../../core/runtime/clock.js';
+import { ExitCode } from '../../core/runtime/errors.js';
+import { BaseCommand } from '../base-command.js';
+import type { Presenter } from '../presenter.js';
 import type { Welcome } from './secure-start.js';
-import { withSpinner } from './spinner.js';
+import { withSpinner } from '../spinner.js';
 
 /** An agent may rightly start before its master, so a detached one is not held to registering. */
 const REGISTRATION_WAIT = 5 * SECOND;

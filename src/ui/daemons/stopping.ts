@@ -1,7 +1,7 @@
 // What the daemons' `stop` commands share.
 import { Flags } from '@oclif/core';
-import type { DaemonKind, DetachedDaemon } from '../core/daemon/detached-records.js';
-import { jsonFlag } from './flags.js';
+import type { DaemonKind, DetachedDaemon } from '../../core/daemon/detached-records.js';
+import { jsonFlag } from '../flags.js';
 
 export const stopFlags = {
   port: Flags.integer({ summary: 'Stop the one that listens on this port', helpValue: 'PORT' }),

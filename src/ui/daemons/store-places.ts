@@ -2,15 +2,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Flags } from '@oclif/core';
-import { badValue } from '../core/flags/bad-value.js';
-import { stateDirectory } from '../core/flags/state-directory.js';
-import { isZooKeeperUrl, parseElectionUrl } from '../core/flags/zookeeper-url.js';
-import { messageOf, UsageError } from '../core/runtime/errors.js';
-import type { Contents } from '../core/store/backup/backup-file.js';
-import { EmbeddedPlace } from '../core/store/backup/embedded-place.js';
-import type { Place } from '../core/store/backup/place.js';
-import { confirm } from './confirm.js';
-import { jsonFlag } from './flags.js';
+import { badValue } from '../../core/flags/bad-value.js';
+import { stateDirectory } from '../../core/flags/state-directory.js';
+import { isZooKeeperUrl, parseElectionUrl } from '../../core/flags/zookeeper-url.js';
+import { messageOf, UsageError } from '../../core/runtime/errors.js';
+import type { Contents } from '../../core/store/backup/backup-file.js';
+import { EmbeddedPlace } from '../../core/store/backup/embedded-place.js';
+import type { Place } from '../../core/store/backup/place.js';
+import { confirm } from '../confirm.js';
+import { jsonFlag } from '../flags.js';
 
 const FILE_SCHEME = 'file://';
 
@@ -46,7 +46,7 @@ export function readGiven(path: string): Promise<Buffer> {
 
 async function zooKeeperPlace(given: string): Promise<Place> {
   const text = given.startsWith(FILE_SCHEME) ? String(await readGiven(given.slice(FILE_SCHEME.length))) : given;
-  const { ZooKeeperPlace } = await import('../core/store/backup/zookeeper-place.js');
+  const { ZooKeeperPlace } = await import('../../core/store/backup/zookeeper-place.js');
   return new ZooKeeperPlace(parseElectionUrl(text));
 }
 

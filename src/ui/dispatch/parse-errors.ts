@@ -1,6 +1,6 @@
 // Rewords what oclif's parser throws as a usage error with a next step.
-import { nearest, suggesting } from '../core/flags/nearest.js';
-import { messageOf, UsageError, UserError } from '../core/runtime/errors.js';
+import { nearest, suggesting } from '../../core/flags/nearest.js';
+import { messageOf, UsageError, UserError } from '../../core/runtime/errors.js';
 
 export interface CommandSyntax {
   /** As typed: `mesosctl task list`. */

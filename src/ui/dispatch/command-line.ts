@@ -1,5 +1,5 @@
-import { nearest, suggesting } from '../core/flags/nearest.js';
-import { UsageError } from '../core/runtime/errors.js';
+import { nearest, suggesting } from '../../core/flags/nearest.js';
+import { UsageError } from '../../core/runtime/errors.js';
 
 /** Words that other tools use for what ours call something else. */
 const SYNONYMS: ReadonlyMap<string, string> = new Map([

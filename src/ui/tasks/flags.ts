@@ -1,16 +1,17 @@
 // The flags that describe a task, for every command that launches one.
 import { userInfo } from 'node:os';
 import { Flags, type Interfaces } from '@oclif/core';
-import { badValue } from '../core/flags/bad-value.js';
-import type { CommandInfo } from '../core/protocol/messages.js';
-import { idProblem } from '../core/protocol/problems.js';
-import { DEFAULT_ROLE, roleProblem } from '../core/resources/roles.js';
-import { toMilli } from '../core/resources/scalar.js';
-import { UsageError } from '../core/runtime/errors.js';
-import { parseConstraint, type Constraint } from '../core/scheduler/matching/constraints.js';
-import { ANY_PORT, type TaskNeeds } from '../core/scheduler/matching/needs.js';
-import { taskNameOf, type TaskCommand, type TaskSpec } from '../core/scheduler/task-spec.js';
-import { durationFlag, sizeFlag } from './flags.js';
+import { badValue } from '../../core/flags/bad-value.js';
+import type { CommandInfo } from '../../core/protocol/messages.js';
+import { idProblem } from '../../core/protocol/problems.js';
+import { DEFAULT_ROLE } from '../../core/resources/roles.js';
+import { toMilli } from '../../core/resources/scalar.js';
+import { UsageError } from '../../core/runtime/errors.js';
+import { parseConstraint, type Constraint } from '../../core/scheduler/matching/constraints.js';
+import { ANY_PORT, type TaskNeeds } from '../../core/scheduler/matching/needs.js';
+import { taskNameOf, type TaskCommand, type TaskSpec } from '../../core/scheduler/task-spec.js';
+import { durationFlag, sizeFlag, wholeFlag } from '../flags.js';
+import { roleFlag } from '../sharing-flags.js';
 
 const PORT_MAX = 65_535;
 const GPUS_MAX = 1_000_000;
@@ -29,21 +30,10 @@ function parseCpus(text: string): number {
   throw badValue(`'${text}' is not a number of cpus.`, 'Give a number such as 0.5 or 2, in steps of 0.001.');
 }
 
-function parseWhole(text: string, what: string, min: number, max: number): number {
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw badValue(`'${text}' is not ${what}.`, `Give a whole number from ${min} to ${max}.`);
-}
-
 function parseVariable(text: string): Variable {
   const equals = text.indexOf('=');
   if (equals > 0) return { name: text.slice(0, equals), value: text.slice(equals + 1) };
   throw badValue(`'${text}' is not NAME=VALUE.`, 'Write --env NAME=VALUE, or --env NAME="$NAME" to pass on your own.');
-}
-
-function parseRole(text: string): string {
-  const problem = roleProblem(text);
-  if (problem === undefined) return text;
-  throw badValue(`${problem}.`, 'Give a role such as batch or eng/web.');
 }
 
 function parseVolume(text: string): string {
@@ -67,7 +57,6 @@ function parseUri(text: string): CommandInfo.URI {
 }
 
 const cpusFlag = Flags.custom<number>({ helpValue: 'N', parse: async (text) => parseCpus(text) });
-export const roleFlag = Flags.custom<string>({ helpValue: 'ROLE', parse: async (text) => parseRole(text) });
 const wordFlag = Flags.custom<string>({ parse: async (text) => parseWord(text) });
 const uriFlag = Flags.custom<CommandInfo.URI>({ helpValue: 'URI', parse: async (text) => parseUri(text) });
 const volumeFlag = Flags.custom<string>({ helpValue: 'NAME', parse: async (text) => parseVolume(text) });
@@ -76,10 +65,6 @@ const constraintFlag = Flags.custom<Constraint>({
   helpValue: 'FIELD:OPERATOR[:VALUE]',
   parse: async (text) => parseConstraint(text),
 });
-
-export function wholeFlag(what: string, min: number, max: number): Interfaces.FlagDefinition<number> {
-  return Flags.custom<number>({ helpValue: 'N', parse: async (text) => parseWhole(text, what, min, max) });
-}
 
 export const taskFlags = {
   cpus: cpusFlag({ ...group, summary: 'CPUs', default: 0.1 }),

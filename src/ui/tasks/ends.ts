@@ -1,14 +1,14 @@
 // Waits for tasks to end, says how they did, and exits as `run` would.
-import { isKept, type ListedTask } from '../core/client/reports/kept-tasks.js';
-import type { TaskDirectory } from '../core/client/tasks/task-directory.js';
-import { exitCodeOf, waitForTasks } from '../core/client/tasks/task-waiting.js';
-import { printable } from '../core/flags/printable.js';
-import { SECOND } from '../core/runtime/clock.js';
-import { ExitCode } from '../core/runtime/errors.js';
-import { systemClock } from '../core/runtime/system.js';
-import { counted } from './format.js';
-import type { Presenter } from './presenter.js';
-import { Spinner } from './spinner.js';
+import { isKept, type ListedTask } from '../../core/client/reports/kept-tasks.js';
+import type { TaskDirectory } from '../../core/client/tasks/task-directory.js';
+import { exitCodeOf, waitForTasks } from '../../core/client/tasks/task-waiting.js';
+import { printable } from '../../core/flags/printable.js';
+import { SECOND } from '../../core/runtime/clock.js';
+import { ExitCode } from '../../core/runtime/errors.js';
+import { systemClock } from '../../core/runtime/system.js';
+import { counted } from '../format.js';
+import type { Presenter } from '../presenter.js';
+import { Spinner } from '../spinner.js';
 
 const WAIT_WORTH_TELLING = 2 * SECOND;
 

@@ -1,7 +1,7 @@
 // oclif's view of this package. Its own would look for each command in a file, and start ICU to sort their names.
 import { readFileSync } from 'node:fs';
 import { type Command, type Interfaces, Plugin } from '@oclif/core';
-import { packageFile } from '../core/runtime/installation.js';
+import { packageFile } from '../../core/runtime/installation.js';
 
 /** Takes a path such as `task/list`. */
 export type ImportCommand = (path: string) => Promise<{ default: Command.Class }>;

@@ -1,0 +1,31 @@
+// What `run` and `map` share as commands: where their tasks go, and how they are stopped.
+import { Flags, type Interfaces } from '@oclif/core';
+import { UsageError } from '../../core/runtime/errors.js';
+import { masterFlags } from '../flags.js';
+
+export const placementFlags = {
+  queue: Flags.boolean({ summary: 'Wait even if no agent could ever hold the task', default: false }),
+  local: Flags.boolean({ summary: 'Use a throwaway cluster on this machine', exclusive: ['master'] }),
+  ...masterFlags,
+};
+
+/** Gives `work` the master that the flags choose. A throwaway cluster lasts as long as the work. */
+export async function withMaster<T>(
+  flags: Interfaces.InferredFlags<typeof placementFlags>,
+  work: (master: string | undefined) => Promise<T>,
+): Promise<T> {
+  const daemons = flags.local ? await import('../../core/daemon/throwaway-cluster.js') : undefined;
+  const cluster = await daemons?.startThrowawayCluster();
+  try {
+    return await work(cluster?.master ?? flags.master);
+  } finally {
+    await cluster?.stop();
+  }
+}
+
+export function missingDashes(command: string, word: string): UsageError {
+  return new UsageError(`'${word}' is not a flag, and does not follow '--'.`, {
+    code: 'MISSING_COMMAND',
+    nextStep: `Put '--' before the command, so that its flags are its own: mesosctl ${command} -- ${word}`,
+  });
+}
