@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Args, Flags } from '@oclif/core';
-import { findMaster } from '../core/client/master-endpoint.js';
+import { findTarget } from '../core/client/contexts/target.js';
+import { Operator } from '../core/client/operator.js';
 import { TaskDirectory } from '../core/client/tasks/task-directory.js';
 import { type Diagnosis, diagnoseInputs } from '../core/diagnose/diagnosis.js';
 import { diagnoseLive, diagnoseSpec } from '../core/diagnose/live-diagnosis.js';
@@ -12,7 +13,7 @@ import { nearest, suggesting } from '../core/flags/nearest.js';
 import { ExitCode, UsageError } from '../core/runtime/errors.js';
 import { systemClock } from '../core/runtime/system.js';
 import { BaseCommand } from '../ui/base-command.js';
-import { listFlags, masterFlags, schedulerFlag } from '../ui/flags.js';
+import { listFlags, schedulerFlags } from '../ui/flags.js';
 import type { Format } from '../ui/presenter.js';
 import { CATALOGUE_COLUMNS, diagnosisText, paragraph } from '../ui/views/diagnosis.js';
 
@@ -59,8 +60,7 @@ export default class Diagnose extends BaseCommand {
       helpValue: 'FILE',
       exclusive: ['task', 'framework'],
     }),
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
     list: Flags.boolean({ summary: 'List the causes that are known', default: false }),
     explain: Flags.string({ summary: 'Describe one of them', helpValue: 'CODE' }),
     ...listFlags,
@@ -70,21 +70,22 @@ export default class Diagnose extends BaseCommand {
     const { args, flags } = await this.parse(Diagnose);
     if (flags.list) return this.presenter(flags).list(CATALOGUE, { columns: CATALOGUE_COLUMNS, whenEmpty: '' });
     if (flags.explain !== undefined) return this.#explain(flags.explain, flags);
-    const { task, framework, app, spec, master, credential } = flags;
+    const { task, framework, app, spec } = flags;
     if (spec !== undefined && !args.file?.length) {
       const document = await readDocument(spec, () => process.stdin);
       return this.#report(
-        await diagnoseSpec(findMaster(master, process.env, credential), document, { clock: systemClock }),
+        await diagnoseSpec(Operator.of(await findTarget(flags)).endpoint, document, { clock: systemClock }),
         flags,
       );
     }
     if (!args.file?.length) {
-      const options = { task, framework, app, directory: new TaskDirectory(flags), clock: systemClock };
-      return this.#report(await diagnoseLive(findMaster(master, process.env, credential), options), flags);
+      const target = await findTarget(flags);
+      const options = { task, framework, app, directory: new TaskDirectory(target), clock: systemClock };
+      return this.#report(await diagnoseLive(Operator.of(target).endpoint, options), flags);
     }
-    if ((task ?? framework ?? app ?? spec ?? master ?? flags.scheduler) !== undefined) {
+    if ((task ?? framework ?? app ?? spec ?? flags.context ?? flags.master ?? flags.scheduler) !== undefined) {
       throw new UsageError(
-        '--task, --framework, --app, --spec, --master and --scheduler are for a live cluster, and files are read without one.',
+        '--task, --framework, --app, --spec, --context, --master and --scheduler are for a live cluster, and files are read without one.',
         {
           code: 'BAD_USAGE',
           nextStep: 'Leave out either the files or those flags.',

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { findTarget } from '../core/client/contexts/target.js';
 import { operatorEvents } from '../core/client/operator-events.js';
 import { Operator } from '../core/client/operator.js';
 import { EventReporter } from '../core/client/reports/events.js';
@@ -20,7 +21,7 @@ export default class Events extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Events);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const readerCheck = whenReaderLeaves(systemClock, () => this.onClosedPipe());
     try {
       await this.#print(operator, flags);

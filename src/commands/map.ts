@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { Flags, type Interfaces } from '@oclif/core';
 import { checkFiles } from '../core/client/agents/local-files.js';
-import { Operator } from '../core/client/operator.js';
+import type { Operator } from '../core/client/operator.js';
 import { SchedulerConnection } from '../core/client/framework/scheduler-connection.js';
 import { codeOf, UsageError, UserError } from '../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../core/runtime/system.js';
@@ -87,7 +87,7 @@ export default class MapCommand extends BaseCommand {
     try {
       process.exitCode = await withMaster(
         flags,
-        async (master) => this.#signalExitCode ?? this.#mapOn(master, spec, log, flags),
+        async (operator) => this.#signalExitCode ?? this.#mapOn(operator, spec, log, flags),
       );
     } finally {
       log?.close();
@@ -110,8 +110,7 @@ export default class MapCommand extends BaseCommand {
     else this.onOutputFailure(error);
   }
 
-  async #mapOn(master: string | undefined, spec: TaskSpec, log: JobLog | undefined, flags: MapFlags): Promise<number> {
-    const operator = Operator.at(master, flags.credential);
+  async #mapOn(operator: Operator, spec: TaskSpec, log: JobLog | undefined, flags: MapFlags): Promise<number> {
     const framework = cliFrameworkInfo({
       command: 'map',
       user: taskUserFrom(flags),

@@ -1,4 +1,5 @@
 import { Args, Flags } from '@oclif/core';
+import { findTarget } from '../core/client/contexts/target.js';
 import { Operator } from '../core/client/operator.js';
 import { reportMetrics, type MetricReport } from '../core/client/reports/metrics.js';
 import { BaseCommand } from '../ui/base-command.js';
@@ -39,7 +40,7 @@ export default class Metrics extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Metrics);
-    const metrics = await reportMetrics(Operator.at(flags.master, flags.credential), args.pattern, flags.agent);
+    const metrics = await reportMetrics(Operator.of(await findTarget(flags)), args.pattern, flags.agent);
     await this.presenter(flags).list(metrics, LISTING);
   }
 }

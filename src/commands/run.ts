@@ -1,6 +1,6 @@
 import type { Interfaces } from '@oclif/core';
 import { checkFiles } from '../core/client/agents/local-files.js';
-import { Operator } from '../core/client/operator.js';
+import type { Operator } from '../core/client/operator.js';
 import { SchedulerConnection } from '../core/client/framework/scheduler-connection.js';
 import { ExitCode, UserError } from '../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../core/runtime/system.js';
@@ -46,7 +46,7 @@ export default class Run extends BaseCommand {
     onStopSignal((exitCode) => this.#onSignal(exitCode));
     process.exitCode = await withMaster(
       flags,
-      async (master) => this.#signalExitCode ?? this.#runOn(master, spec, flags),
+      async (operator) => this.#signalExitCode ?? this.#runOn(operator, spec, flags),
     );
     if (this.#outputFailure) throw outputNotWritten(this.#outputFailure);
     if (this.#task?.wasStopped) exitIfOutputIsStalled();
@@ -60,8 +60,7 @@ export default class Run extends BaseCommand {
     this.#task?.stop(ExitCode.couldNotRun);
   }
 
-  #runOn(master: string | undefined, spec: TaskSpec, flags: RunFlags): Promise<number> {
-    const operator = Operator.at(master, flags.credential);
+  #runOn(operator: Operator, spec: TaskSpec, flags: RunFlags): Promise<number> {
     const framework = cliFrameworkInfo({
       command: 'run',
       user: taskUserFrom(flags),

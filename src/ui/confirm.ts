@@ -1,3 +1,4 @@
+import type { Destination } from '../core/client/contexts/target.js';
 import { printable } from '../core/flags/printable.js';
 import { ExitCode, UsageError, UserError } from '../core/runtime/errors.js';
 
@@ -20,9 +21,10 @@ export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** Returns only if the user agrees to `action` ("tear down spark"), at a prompt or beforehand with `--yes`. */
-export async function confirm(action: string, { yes }: { readonly yes: boolean }): Promise<void> {
+/** Returns only if the user agrees to `what` ("tear down spark"), at a prompt or beforehand with `--yes`. */
+export async function confirm(what: string, { yes }: { readonly yes: boolean }, where?: Destination): Promise<void> {
   if (yes) return;
+  const action = where?.context === undefined ? what : `${what}, in the context '${where.context}'`;
   if (!canAsk()) {
     throw new UsageError(`This would ${action}, and there is no terminal to ask on.`, {
       code: 'CONFIRMATION_NEEDED',

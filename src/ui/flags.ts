@@ -1,43 +1,51 @@
 // Flags that several commands share.
 import { Flags, type Interfaces } from '@oclif/core';
 import { badValue } from '../core/flags/bad-value.js';
-import { holdsSecret, parseSecretPath } from '../core/flags/secrets.js';
+import { holdsSecret } from '../core/flags/secrets.js';
 import { parseDuration, parseSize } from '../core/flags/units.js';
-import type { Credential } from '../core/net/auth/keyring.js';
 
 /** Other users of this machine can read a command line. */
 async function withoutSecret(address: string): Promise<string> {
   if (!holdsSecret(address)) return address;
   throw badValue(
     'The address holds a secret, which other users of this machine can see.',
-    'Give credentials as --credential FILE, or put the address in MESOS_MASTER or MESOSCTL_SCHEDULER.',
+    'Give credentials as --credential FILE, or put the address in a file and give file:///path/to/it.',
   );
 }
 
-const credentialFlag = Flags.custom<Credential>({
-  summary: "A file that holds 'PRINCIPAL SECRET', to present to the cluster",
-  helpValue: 'FILE',
-  env: 'MESOSCTL_CREDENTIAL',
-  async parse(text) {
-    const { readCredential } = await import('../core/net/auth/credential-files.js');
-    return readCredential(parseSecretPath(text));
-  },
-})();
+export const addressFlag = Flags.custom<string>({ parse: withoutSecret });
 
-export const masterFlag = Flags.string({
-  summary:
-    'The master, as host:port, a comma list, or a URL such as zk://... [default: $MESOS_MASTER, your only login, or 127.0.0.1:5050]',
-  helpValue: 'ADDRESS',
-  parse: withoutSecret,
-});
+const group = { helpGroup: 'CLUSTER' };
 
-export const masterFlags = { master: masterFlag, credential: credentialFlag };
+/** What `findTarget` takes. */
+export const masterFlags = {
+  context: Flags.string({
+    ...group,
+    summary: "A cluster that 'context list' shows [default: $MESOSCTL_CONTEXT, or the current one]",
+    helpValue: 'CONTEXT',
+    exclusive: ['master'],
+  }),
+  master: addressFlag({
+    ...group,
+    summary: "host:port, a comma list, or a URL such as zk://... [default: $MESOS_MASTER, or the context's]",
+    helpValue: 'ADDRESS',
+  }),
+  credential: Flags.string({
+    ...group,
+    summary: "A file that holds 'PRINCIPAL SECRET' [default: $MESOSCTL_CREDENTIAL, or the context's]",
+    helpValue: 'FILE',
+  }),
+};
 
-export const schedulerFlag = Flags.string({
-  summary: "Where 'scheduler start' listens [default: $MESOSCTL_SCHEDULER, or the master's own scheduler]",
-  helpValue: 'URL',
-  parse: withoutSecret,
-});
+/** For a command that also reaches the built-in scheduler. */
+export const schedulerFlags = {
+  ...masterFlags,
+  scheduler: addressFlag({
+    ...group,
+    summary: "Where 'scheduler start' listens [default: $MESOSCTL_SCHEDULER, the context's, or the master's own]",
+    helpValue: 'URL',
+  }),
+};
 
 export const jsonFlag = Flags.boolean({ summary: 'Print JSON', default: false });
 
@@ -64,4 +72,3 @@ function parseWhole(text: string, what: string, min: number, max: number): numbe
 export function wholeFlag(what: string, min: number, max: number): Interfaces.FlagDefinition<number> {
   return Flags.custom<number>({ helpValue: 'N', parse: async (text) => parseWhole(text, what, min, max) });
 }
-

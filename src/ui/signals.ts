@@ -25,4 +25,3 @@ export async function unlessStopped<T>(work: Promise<T>, failure: (exitCode: num
 export function exitIfOutputIsStalled(): void {
   if (process.stdout.writableLength + process.stderr.writableLength > 0) process.exit();
 }
-

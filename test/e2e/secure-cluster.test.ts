@@ -168,16 +168,17 @@ test('a token is good for its uses, its role and its cluster, and for the addres
 test('another operator logs in, renews and logs out, and cannot become anyone else', async () => {
   const laptop = new Machine(defer);
   const { stdout: input } = await first.run(['cluster', 'token', '--operator', 'ann']);
-  expect(await laptop.json(['cluster', 'login', '-'], { input })).toMatchObject({
+  expect(await laptop.json(['cluster', 'login', '-', '--context', 'prod'], { input })).toMatchObject({
     master: master.address,
-    name: 'ann',
+    principal: 'ann',
+    context: 'prod',
   });
-  expect(await renewLogin(undefined, laptop.env)).toMatchObject({ name: 'ann' });
+  expect(await renewLogin({}, laptop.env)).toMatchObject({ principal: 'ann', context: 'prod' });
   const ann = findMaster(undefined, laptop.env);
   expect(await tokenFor({ role: 'operator', name: 'ann' }, ann)).toMatchObject({ role: 'operator' });
   for (const terms of [{ role: 'operator', name: 'admin' }, { role: 'master' }, { address: '127.0.0.9' }])
     await expect(tokenFor(terms, ann)).rejects.toMatchObject({ code: 'FORBIDDEN' });
-  logOut(undefined, laptop.env);
+  logOut({}, laptop.env);
   expect(new Logins(laptop.env).all()).toEqual([]);
 });
 

@@ -7,4 +7,4 @@ fc.configureGlobal({ seed: Number(process.env.SEED ?? 1), numRuns: Number(proces
 
 // A developer's own logins and TLS settings must not lead a test to a real cluster.
 process.env.XDG_CONFIG_HOME = join(tmpdir(), `mesosctl-test-no-config-${process.pid}`);
-for (const name of Object.keys(process.env)) if (name.startsWith('LIBPROCESS_SSL_')) delete process.env[name];
+for (const name of Object.keys(process.env)) if (/^(LIBPROCESS_SSL|MESOSCTL)_/.test(name)) delete process.env[name];

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { pickAgentsOrIds } from '../../core/client/maintenance/agents.js';
 import { Operator } from '../../core/client/operator.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -14,7 +15,7 @@ export default class AgentDeactivate extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AgentDeactivate);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     for (const agent of await pickAgentsOrIds(operator, await expandIds(args.agent))) {
       await operator.call({ type: 'DEACTIVATE_AGENT', deactivate_agent: { agent_id: { value: agent.id } } });
       this.presenter(flags).outcome(agentOutcome(agent, 'deactivated'), `Deactivated ${agentLabel(agent)}.`);

@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import {
   agentsBeingLeft,
   gracePeriodOf,
@@ -38,11 +39,12 @@ export default class AgentDrain extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AgentDrain);
     const { reason, timeout, 'mark-gone': mark_gone } = flags;
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const agents = await pickAgentsOrIds(operator, await expandIds(args.agent));
     if (agents.length === 0) return;
     const afterwards = mark_gone ? ', and then shut down for good what is drained' : '';
-    await confirm(`move or kill every task on ${agents.map(agentLabel).join(', ')}${afterwards}`, flags);
+    await confirm(`move or kill every task on ${agents.map(agentLabel).join(', ')}${afterwards}`, flags, target.master);
 
     const presenter = this.presenter(flags);
     const max_grace_period = gracePeriodOf(flags['max-grace-period']);

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reportAgents } from '../../core/client/reports/agents.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -11,7 +12,7 @@ export default class AgentList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(AgentList);
-    const agents = reportAgents(await Operator.at(flags.master, flags.credential).read('get_agents'));
+    const agents = reportAgents(await Operator.of(await findTarget(flags)).read('get_agents'));
     const whenEmpty = "No agents. 'mesosctl agent start' starts one.";
     await this.presenter(flags).list(agents, { columns: AGENT_COLUMNS, whenEmpty });
   }

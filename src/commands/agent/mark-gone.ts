@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { pickAgentsOrIds } from '../../core/client/maintenance/agents.js';
 import { Operator } from '../../core/client/operator.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -17,10 +18,15 @@ export default class AgentMarkGone extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AgentMarkGone);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const agents = await pickAgentsOrIds(operator, await expandIds(args.agent));
     if (agents.length > 0)
-      await confirm(`mark ${agents.map(agentLabel).join(', ')} gone for good, with every task there`, flags);
+      await confirm(
+        `mark ${agents.map(agentLabel).join(', ')} gone for good, with every task there`,
+        flags,
+        target.master,
+      );
     for (const agent of agents) {
       await operator.call({ type: 'MARK_AGENT_GONE', mark_agent_gone: { agent_id: { value: agent.id } } });
       this.presenter(flags).outcome(agentOutcome(agent, 'gone'), `Marked ${agentLabel(agent)} gone.`);

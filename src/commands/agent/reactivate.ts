@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { pickAgentsOrIds } from '../../core/client/maintenance/agents.js';
 import { Operator } from '../../core/client/operator.js';
 import { UserError } from '../../core/runtime/errors.js';
@@ -14,7 +15,7 @@ export default class AgentReactivate extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AgentReactivate);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const agents = await pickAgentsOrIds(operator, await expandIds(args.agent));
     const draining = agents.find(({ report }) => report?.state === 'draining');
     if (draining) {

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { AGENT_NAMING, reportAgents } from '../../core/client/reports/agents.js';
@@ -16,7 +17,7 @@ export default class AgentShow extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AgentShow);
     const words = await expandIds(args.agent);
-    const agents = reportAgents(await Operator.at(flags.master, flags.credential).read('get_agents'));
+    const agents = reportAgents(await Operator.of(await findTarget(flags)).read('get_agents'));
     this.presenter(flags).details(pickEach(words, agents, AGENT_NAMING), AGENT_FIELDS);
   }
 }

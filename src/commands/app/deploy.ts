@@ -1,5 +1,6 @@
 import { Args } from '@oclif/core';
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { readDocument } from '../../core/documents/read-document.js';
 import { checkDefinitions } from '../../core/scheduler/apps/deployables.js';
 import { AppChangeCommand, changeFlags } from '../../ui/apps/change-command.js';
@@ -24,6 +25,6 @@ export default class AppDeploy extends AppChangeCommand {
     const { args, flags } = await this.parse(AppDeploy);
     const document = await readDocument(args.file, checkedStdin);
     for (const notice of checkDefinitions(document).notices) this.presenter().remark(notice);
-    await this.change(AppClient.at(flags), { action: 'deploy', document: document.value() }, flags);
+    await this.change(AppClient.of(await findTarget(flags)), { action: 'deploy', document: document.value() }, flags);
   }
 }

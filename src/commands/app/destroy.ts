@@ -1,4 +1,5 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget, schedulerOf } from '../../core/client/contexts/target.js';
 import { AppChangeCommand, changeFlags } from '../../ui/apps/change-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { yesFlag } from '../../ui/flags.js';
@@ -14,12 +15,13 @@ export default class AppDestroy extends AppChangeCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppDestroy);
-    const client = AppClient.at(flags);
+    const target = await findTarget(flags);
+    const client = AppClient.of(target);
     const apps = await client.pick(await expandIds(args.app));
     const ids = apps.map(({ id }) => id);
     const taskCount = apps.reduce((sum, { active_tasks }) => sum + active_tasks, 0);
     if (apps.length > 0 && !flags['dry-run'])
-      await confirm(`destroy ${ids.join(', ')} and kill ${counted(taskCount, 'task')}`, flags);
+      await confirm(`destroy ${ids.join(', ')} and kill ${counted(taskCount, 'task')}`, flags, schedulerOf(target));
     await this.change(client, { action: 'destroy', ids }, flags);
   }
 }

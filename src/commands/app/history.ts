@@ -1,7 +1,8 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import type { AppHistoryReport } from '../../core/client/reports/apps.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 import { HISTORY_COLUMNS, historyRows } from '../../ui/views/apps.js';
 
@@ -13,11 +14,11 @@ export default class AppHistory extends BaseCommand {
     `mesosctl app history web --json | jq '.versions[-1].changes'`,
   ];
   static override args = { app: idsArgument('App') };
-  static override flags = { scheduler: schedulerFlag, ...masterFlags, json: jsonFlag };
+  static override flags = { ...schedulerFlags, json: jsonFlag };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppHistory);
-    const [client, presenter] = [AppClient.at(flags), this.presenter(flags)];
+    const [client, presenter] = [AppClient.of(await findTarget(flags)), this.presenter(flags)];
     const histories: AppHistoryReport[] = [];
     for (const id of await client.pickIds(await expandIds(args.app))) histories.push(await client.history(id));
     if (flags.json) presenter.details(histories, []);

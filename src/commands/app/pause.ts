@@ -1,4 +1,5 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { AppChangeCommand, changeFlags } from '../../ui/apps/change-command.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
@@ -11,7 +12,7 @@ export default class AppPause extends AppChangeCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppPause);
-    const client = AppClient.at(flags);
+    const client = AppClient.of(await findTarget(flags));
     const ids = await client.pickIds(await expandIds(args.app));
     await this.change(client, { action: 'pause', ids }, flags);
   }

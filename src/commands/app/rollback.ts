@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core';
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { AppChangeCommand, changeFlags } from '../../ui/apps/change-command.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
@@ -16,7 +17,7 @@ export default class AppRollback extends AppChangeCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppRollback);
-    const client = AppClient.at(flags);
+    const client = AppClient.of(await findTarget(flags));
     const ids = await client.pickIds(await expandIds(args.app));
     await this.change(client, { action: 'rollback', ids, version: flags.to }, flags);
   }

@@ -1,4 +1,5 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { ridingOutRestarts } from '../../core/client/polling.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { UserError } from '../../core/runtime/errors.js';
@@ -7,7 +8,7 @@ import { changeFlags } from '../../ui/apps/change-command.js';
 import { unlessStopped } from '../../ui/signals.js';
 import { placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { durationFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { durationFlag, jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 import { presentEnds } from '../../ui/tasks/ends.js';
 
@@ -25,14 +26,13 @@ export default class AppRun extends BaseCommand {
     wait: changeFlags.wait,
     timeout: durationFlag({ summary: 'Stop waiting after this long, and exit 124. The run goes on' }),
     queue: placementFlags.queue,
-    scheduler: schedulerFlag,
-    ...masterFlags,
+    ...schedulerFlags,
     json: jsonFlag,
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppRun);
-    const [directory, presenter] = [new TaskDirectory(flags), this.presenter(flags)];
+    const [directory, presenter] = [new TaskDirectory(await findTarget(flags)), this.presenter(flags)];
     const client = new AppClient(directory.scheduler);
     const ids: string[] = [];
     for (const appId of await client.pickIds(await expandIds(args.app))) {

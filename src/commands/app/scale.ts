@@ -1,5 +1,6 @@
 import { Args } from '@oclif/core';
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { parsedFrom } from '../../core/flags/bad-value.js';
 import { integer } from '../../core/flags/value-types.js';
 import { INSTANCES_MAX } from '../../core/scheduler/apps/deployable.js';
@@ -24,7 +25,7 @@ export default class AppScale extends AppChangeCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppScale);
     const instances = parsedFrom('INSTANCES', () => integer(0, INSTANCES_MAX).parse(args.instances, () => undefined));
-    const client = AppClient.at(flags);
+    const client = AppClient.of(await findTarget(flags));
     const ids = await client.pickIds(await expandIds([args.app]));
     await this.change(client, { action: 'scale', ids, instances }, flags);
   }

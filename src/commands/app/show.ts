@@ -1,6 +1,7 @@
 import { AppClient } from '../../core/client/apps/app-client.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 import { APP_FIELDS, APP_RUN_COLUMNS, APP_TASK_COLUMNS } from '../../ui/views/apps.js';
 
@@ -8,11 +9,11 @@ export default class AppShow extends BaseCommand {
   static override summary = 'Show an app in full: its tasks, its last failure, and why any instance waits';
   static override examples = ['mesosctl app show web', `mesosctl app show web --json | jq -r '.tasks[].host'`];
   static override args = { app: idsArgument('App') };
-  static override flags = { scheduler: schedulerFlag, ...masterFlags, json: jsonFlag };
+  static override flags = { ...schedulerFlags, json: jsonFlag };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppShow);
-    const [client, presenter] = [AppClient.at(flags), this.presenter(flags)];
+    const [client, presenter] = [AppClient.of(await findTarget(flags)), this.presenter(flags)];
     for (const [index, id] of (await client.pickIds(await expandIds(args.app))).entries()) {
       const app = await client.show(id);
       if (index > 0) presenter.gap();

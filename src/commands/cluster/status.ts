@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reportCluster, type ClusterReport } from '../../core/client/reports/cluster.js';
 import type { DetachedDaemon } from '../../core/daemon/detached-records.js';
@@ -27,7 +28,7 @@ function daemonField({ kind, address, pid, log_file }: DetachedDaemon): Field<Cl
 export default class ClusterStatus extends BaseCommand {
   static override summary = 'Say whether the cluster is up, and how much of it is in use';
   static override description =
-    "Without --master, the cluster of 'cluster up' comes before MESOS_MASTER. Exits 3 if it is down.";
+    "Without --master or --context, a running cluster of 'cluster up' comes before variables and the current context. Exits 3 if it is down.";
   static override examples = ['mesosctl cluster status', 'mesosctl cluster status --json'];
   static override flags = { ...masterFlags, json: jsonFlag };
 
@@ -35,7 +36,10 @@ export default class ClusterStatus extends BaseCommand {
     const { flags } = await this.parse(ClusterStatus);
     const local = new LocalCluster(process.env);
     const localMaster = local.master()?.address;
-    const cluster = await reportCluster(Operator.at(flags.master ?? localMaster, flags.credential));
+    const isNamed = (flags.master ?? flags.context) !== undefined;
+    const cluster = await reportCluster(
+      Operator.of(await findTarget(isNamed ? flags : { ...flags, master: localMaster })),
+    );
     const daemons = cluster.master === localMaster ? local.daemons() : [];
     this.presenter(flags).details([{ ...cluster, daemons }], [...FIELDS, ...daemons.map(daemonField)]);
   }

@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core';
-import { findMaster } from '../../core/client/master-endpoint.js';
+import { findTarget } from '../../core/client/contexts/target.js';
+import { Operator } from '../../core/client/operator.js';
 import { makeToken } from '../../core/client/trust/trust-api.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -51,7 +52,7 @@ export default class ClusterToken extends BaseCommand {
   async run(): Promise<void> {
     const { flags } = await this.parse(ClusterToken, withMasterRoleNamed(this.argv));
     const daemon = flags['new-master'] ? 'master' : 'agent';
-    const report = await makeToken(findMaster(flags.master, process.env, flags.credential), {
+    const report = await makeToken(Operator.of(await findTarget(flags)).endpoint, {
       role: flags.operator === undefined ? daemon : 'operator',
       name: flags.operator,
       ttl_seconds: (flags.ttl ?? TOKEN_TTL_DEFAULT) / SECOND,

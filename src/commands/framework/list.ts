@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reportFrameworks } from '../../core/client/reports/frameworks.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -16,7 +17,7 @@ export default class FrameworkList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(FrameworkList);
-    const frameworks = reportFrameworks(await Operator.at(flags.master, flags.credential).read('get_state'));
+    const frameworks = reportFrameworks(await Operator.of(await findTarget(flags)).read('get_state'));
     const shown = frameworks.filter(({ state }) => flags.all || state !== 'completed');
     const whenEmpty = flags.all ? 'No frameworks.' : 'No frameworks. --all shows those that have completed.';
     await this.presenter(flags).list(shown, { columns: FRAMEWORK_COLUMNS, whenEmpty });

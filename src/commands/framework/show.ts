@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { FRAMEWORK_NAMING, reportFrameworks } from '../../core/client/reports/frameworks.js';
@@ -15,7 +16,7 @@ export default class FrameworkShow extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(FrameworkShow);
     const words = await expandIds(args.framework);
-    const frameworks = reportFrameworks(await Operator.at(flags.master, flags.credential).read('get_state'));
+    const frameworks = reportFrameworks(await Operator.of(await findTarget(flags)).read('get_state'));
     this.presenter(flags).details(pickEach(words, frameworks, FRAMEWORK_NAMING), FRAMEWORK_FIELDS);
   }
 }

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { FRAMEWORK_NAMING, reportFrameworks, type FrameworkReport } from '../../core/client/reports/frameworks.js';
@@ -25,12 +26,17 @@ export default class FrameworkTeardown extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(FrameworkTeardown);
     const words = await expandIds(args.framework);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const frameworks = pickEach(words, reportFrameworks(await operator.read('get_state')), FRAMEWORK_NAMING);
     const current = frameworks.filter(({ state }) => state !== 'completed');
     const taskCount = current.reduce((sum, { active_tasks }) => sum + active_tasks, 0);
     if (current.length > 0)
-      await confirm(`tear down ${current.map(label).join(', ')} and kill ${counted(taskCount, 'task')}`, flags);
+      await confirm(
+        `tear down ${current.map(label).join(', ')} and kill ${counted(taskCount, 'task')}`,
+        flags,
+        target.master,
+      );
 
     const presenter = this.presenter(flags);
     for (const framework of frameworks) {

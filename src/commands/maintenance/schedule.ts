@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { idOfMachine, MaintenancePlan, withinRange } from '../../core/client/maintenance/plan.js';
 import { scheduleIn } from '../../core/client/maintenance/schedule-file.js';
 import { Operator } from '../../core/client/operator.js';
@@ -78,7 +79,7 @@ export default class MaintenanceSchedule extends BaseCommand {
     }
     const document = flags.file === undefined ? undefined : await readDocument(flags.file, checkedStdin);
     const words = await expandIds(given);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const plan = await MaintenancePlan.read(operator);
     const window = { start: flags.at ?? toNanoseconds(Date.now()), duration: flags.for };
     const schedule = document

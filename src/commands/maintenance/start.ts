@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { idOfMachine, MaintenancePlan } from '../../core/client/maintenance/plan.js';
 import { Operator } from '../../core/client/operator.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -17,12 +18,17 @@ export default class MaintenanceStart extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(MaintenanceStart);
     const words = await expandIds(args.machine);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const machines = (await MaintenancePlan.read(operator)).pickScheduled(words);
     const up = machines.filter(({ state }) => state !== 'down');
     if (up.length > 0) {
       const agents = counted(up.flatMap(({ agent_ids }) => agent_ids).length, 'agent');
-      await confirm(`take down ${up.map(({ id }) => id).join(', ')} and end every task on ${agents}`, flags);
+      await confirm(
+        `take down ${up.map(({ id }) => id).join(', ')} and end every task on ${agents}`,
+        flags,
+        target.master,
+      );
       await operator.call({ type: 'START_MAINTENANCE', start_maintenance: { machines: up.map(idOfMachine) } });
     }
     for (const { id, state, agent_ids } of machines) {

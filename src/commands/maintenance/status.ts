@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { MaintenancePlan } from '../../core/client/maintenance/plan.js';
 import { Operator } from '../../core/client/operator.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -11,7 +12,7 @@ export default class MaintenanceStatus extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(MaintenanceStatus);
-    const plan = await MaintenancePlan.read(Operator.at(flags.master, flags.credential));
+    const plan = await MaintenancePlan.read(Operator.of(await findTarget(flags)));
     await this.presenter(flags).list(plan.report(), MACHINE_LISTING);
   }
 }

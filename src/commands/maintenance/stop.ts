@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { idOfMachine, MaintenancePlan } from '../../core/client/maintenance/plan.js';
 import { Operator } from '../../core/client/operator.js';
 import { UserError } from '../../core/runtime/errors.js';
@@ -15,7 +16,7 @@ export default class MaintenanceStop extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(MaintenanceStop);
     const words = await expandIds(args.machine);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const machines = (await MaintenancePlan.read(operator)).pickScheduled(words);
     const notDown = machines.find(({ state }) => state !== 'down');
     if (notDown) {

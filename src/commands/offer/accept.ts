@@ -8,7 +8,7 @@ import { BaseCommand } from '../../ui/base-command.js';
 import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag } from '../../ui/flags.js';
 import { answerLines } from '../../ui/offers/answer-lines.js';
-import { unusedMasterFlag } from '../../ui/offers/flags.js';
+import { unusedMasterFlags } from '../../ui/offers/flags.js';
 import { taskFlags, taskNeedsFrom, taskSpecFrom } from '../../ui/tasks/flags.js';
 
 export default class OfferAccept extends BaseCommand {
@@ -25,7 +25,7 @@ export default class OfferAccept extends BaseCommand {
   static override flags = {
     ...taskFlags,
     role: roleFlag({ helpGroup: 'TASK', summary: "The role that the offer must be for [default: the offer's]" }),
-    master: unusedMasterFlag,
+    ...unusedMasterFlags,
     json: jsonFlag,
   };
 

@@ -3,7 +3,7 @@ import { REFUSAL_DEFAULT } from '../../core/scheduler/offers/offer-desk.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { durationFlag, jsonFlag } from '../../ui/flags.js';
 import { answerLines } from '../../ui/offers/answer-lines.js';
-import { unusedMasterFlag } from '../../ui/offers/flags.js';
+import { unusedMasterFlags } from '../../ui/offers/flags.js';
 
 export default class OfferDecline extends BaseCommand {
   static override summary = 'Decline each offer on stdin';
@@ -15,7 +15,7 @@ export default class OfferDecline extends BaseCommand {
   ];
   static override flags = {
     for: durationFlag({ summary: "Show no more of the offer's agent for this long [default: 5s]" }),
-    master: unusedMasterFlag,
+    ...unusedMasterFlags,
     json: jsonFlag,
   };
 

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reportOutstandingOffers, type OffersState } from '../../core/client/reports/offers.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -11,9 +12,7 @@ export default class OfferList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(OfferList);
-    const offers = reportOutstandingOffers(
-      await Operator.at(flags.master, flags.credential).legacyState<OffersState>(),
-    );
+    const offers = reportOutstandingOffers(await Operator.of(await findTarget(flags)).legacyState<OffersState>());
     await this.presenter(flags).list(offers, { columns: OFFER_COLUMNS, whenEmpty: 'No framework holds an offer.' });
   }
 }

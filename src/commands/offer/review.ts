@@ -1,4 +1,5 @@
 import { checkFiles } from '../../core/client/agents/local-files.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { SchedulerConnection } from '../../core/client/framework/scheduler-connection.js';
 import { MINUTE } from '../../core/runtime/clock.js';
@@ -44,7 +45,7 @@ export default class OfferReviewCommand extends BaseCommand {
     });
     const order = theirs.length > 0 ? orderOf(theirs, flags.shell) : undefined;
 
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const framework = cliFrameworkInfo({ command: 'offer review', user: taskUserFrom(flags), needs });
     const link = new SchedulerConnection(operator.endpoint, framework, systemClock);
     const hold = flags.hold ?? MINUTE;

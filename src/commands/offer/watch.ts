@@ -1,6 +1,7 @@
 import { Flags } from '@oclif/core';
-import { findMaster } from '../../core/client/master-endpoint.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { SchedulerConnection } from '../../core/client/framework/scheduler-connection.js';
+import { Operator } from '../../core/client/operator.js';
 import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';
@@ -48,7 +49,7 @@ export default class OfferWatchCommand extends BaseCommand {
     const { flags } = await this.parse(OfferWatchCommand);
     const needs = { role: flags.role, task: { scalars: {} }, revocable: revocableNames(flags.revocable) };
     const framework = cliFrameworkInfo({ command: 'offer watch', user: taskUserFrom(flags), needs });
-    const master = findMaster(flags.master, process.env, flags.credential);
+    const master = Operator.of(await findTarget(flags)).endpoint;
     const link = new SchedulerConnection(master, framework, systemClock);
     const answers = await AnswerServer.listen();
     const watch = (this.#watch = new OfferWatch({

@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { hasQuota, reportRoles } from '../../core/client/reports/roles.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -12,7 +13,7 @@ export default class QuotaList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(QuotaList);
-    const roles = (await reportRoles(Operator.at(flags.master, flags.credential))).filter(hasQuota);
+    const roles = (await reportRoles(Operator.of(await findTarget(flags)))).filter(hasQuota);
     const quotas = roles.map(({ name: role, guarantee, limit, consumed }) => ({ role, guarantee, limit, consumed }));
     await this.presenter(flags).list(quotas, {
       columns: QUOTA_COLUMNS,

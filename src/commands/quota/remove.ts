@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { type Naming, pickEach } from '../../core/client/pick.js';
 import { quotaConfigs, updateQuota } from '../../core/client/allocation/quota-changes.js';
@@ -24,11 +25,13 @@ export default class QuotaRemove extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(QuotaRemove);
     const words = await expandIds(args.role);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const roles = pickEach(words, await quotaConfigs(operator), NAMING).map(({ role }) => role);
     if (roles.length === 0) return;
     // Removing quota loses nothing, so only a guess at what was meant needs confirming.
-    if (words.some((word) => !roles.includes(word))) await confirm(`remove the quota of ${roles.join(', ')}`, flags);
+    if (words.some((word) => !roles.includes(word)))
+      await confirm(`remove the quota of ${roles.join(', ')}`, flags, target.master);
     await updateQuota(
       operator,
       roles.map((role) => ({ role })),

@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import {
   parseQuotaAmounts,
@@ -47,7 +48,7 @@ export default class QuotaSet extends BaseCommand {
     const { role } = args;
     if (!flags.guarantee && !flags.limit)
       throw badValue('There is nothing to set.', "Give --guarantee or --limit, as in --limit 'cpus:8;mem:16GB'.");
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const [unknown] = flags.force ? [] : await unknownResources(operator, { ...flags.guarantee, ...flags.limit });
     if (unknown)
       throw badValue(

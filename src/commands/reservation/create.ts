@@ -1,4 +1,5 @@
 import { Args } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { amountsIn } from '../../core/client/reports/holdings.js';
 import { parseAmounts, readOneAgent, reserve } from '../../core/client/allocation/reservation-changes.js';
@@ -33,7 +34,7 @@ export default class ReservationCreate extends BaseCommand {
       flags,
     } = await this.parse(ReservationCreate);
     const wanted = parseAmounts(amounts);
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const on = await readOneAgent(operator, flags.agent);
     const reserved = amountsIn(
       await reserve(operator, on, role, wanted, { from: flags.from, diskRoot: flags['disk-root'] }),

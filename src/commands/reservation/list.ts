@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reservationsOn } from '../../core/client/reports/holdings.js';
 import { readHoldings } from '../../core/client/allocation/reservation-changes.js';
@@ -18,7 +19,7 @@ export default class ReservationList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(ReservationList);
-    const agents = await readHoldings(Operator.at(flags.master, flags.credential), flags.agent);
+    const agents = await readHoldings(Operator.of(await findTarget(flags)), flags.agent);
     const reports = agents.flatMap(reservationsOn).map(({ report }) => report);
     const shown = reports.filter(({ role }) => role === (flags.role ?? role));
     const whenEmpty = "No reservations. 'mesosctl reservation create' makes one.";

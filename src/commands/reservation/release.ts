@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { amountsIn, RESERVATION_NAMING, reservationsOn } from '../../core/client/reports/holdings.js';
@@ -32,7 +33,8 @@ export default class ReservationRelease extends BaseCommand {
     const { args, flags } = await this.parse(ReservationRelease);
     const wanted = flags.only === undefined ? undefined : parseAmounts(flags.only);
     const words = await expandIds(args.reservation);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const all = (await readHoldings(operator, flags.agent)).flatMap(reservationsOn);
     const releases = pickEach(words, all, RESERVATION_NAMING).map((reservation) => {
       const { report, on } = reservation;
@@ -40,7 +42,8 @@ export default class ReservationRelease extends BaseCommand {
       const label = `${prettyAmounts(amountsIn(resources))} of '${report.role}' on ${report.hostname}`;
       return { report, on, resources, label };
     });
-    if (releases.length > 0) await confirm(`release ${releases.map(({ label }) => label).join('; ')}`, flags);
+    if (releases.length > 0)
+      await confirm(`release ${releases.map(({ label }) => label).join('; ')}`, flags, target.master);
 
     for (const { report, on, resources, label } of releases) {
       await unreserve(operator, on, resources);

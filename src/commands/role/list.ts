@@ -1,3 +1,4 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { reportRoles } from '../../core/client/reports/roles.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -13,7 +14,7 @@ export default class RoleList extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(RoleList);
-    const roles = await reportRoles(Operator.at(flags.master, flags.credential));
+    const roles = await reportRoles(Operator.of(await findTarget(flags)));
     const whenEmpty = 'No roles. One appears once a framework, a weight, a quota or a reservation names it.';
     await this.presenter(flags).list(roles, { columns: ROLE_COLUMNS, whenEmpty });
   }

@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { Args, Flags } from '@oclif/core';
+import { findTarget, type TargetFlags } from '../../core/client/contexts/target.js';
 import { readMesosRegistry } from '../../core/client/mesos-registry.js';
 import { Operator } from '../../core/client/operator.js';
 import { badValue } from '../../core/flags/bad-value.js';
 import { recordsFromMesos } from '../../core/master/mesos-registry.js';
-import type { Credential } from '../../core/net/auth/keyring.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { type Contents, encodeBackup, saveBackup } from '../../core/store/backup/backup-file.js';
 import { MASTER_STORE } from '../../core/store/formats.js';
@@ -31,8 +31,8 @@ async function readStore(flags: { work_dir?: string; zk?: string; salvage?: bool
   return { name: place.name, contents: foundIn(place, contents) };
 }
 
-async function readMesos(master: string, credential: Credential | undefined): Promise<Source> {
-  const operator = Operator.at(master, credential);
+async function readMesos(flags: TargetFlags): Promise<Source> {
+  const operator = Operator.of(await findTarget(flags));
   const records = await recordsFromMesos(await readMesosRegistry(operator), systemClock);
   return { name: operator.endpoint.address, contents: { kind: MASTER_STORE, records } };
 }
@@ -56,6 +56,11 @@ export default class StoreBackup extends BaseCommand {
       summary: "A running Apache Mesos master, whose registry is saved in mesosctl's format",
       exclusive: ['work_dir', 'zk', 'salvage'],
     },
+    context: {
+      ...masterFlags.context,
+      summary: 'The same, by the name of its context',
+      exclusive: ['master', 'work_dir', 'zk', 'salvage'],
+    },
     credential: masterFlags.credential,
   };
 
@@ -65,9 +70,9 @@ export default class StoreBackup extends BaseCommand {
       flags,
     } = await this.parse(StoreBackup);
     if (file !== '-') await checkTarget(file, flags);
-    const { name, contents } = await (flags.master === undefined
+    const { name, contents } = await ((flags.master ?? flags.context) === undefined
       ? readStore(flags)
-      : readMesos(flags.master, flags.credential));
+      : readMesos(flags));
     const bytes = encodeBackup(contents, systemClock.now());
     const presenter = this.presenter(flags);
     if (flags.salvage)

@@ -1,3 +1,4 @@
+import { findTarget, schedulerOf } from '../../core/client/contexts/target.js';
 import { ridingOutRestarts } from '../../core/client/polling.js';
 import { hasEnded, isKept, type KeptTask, type ListedTask } from '../../core/client/reports/kept-tasks.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
@@ -5,7 +6,7 @@ import { UserError } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { canAsk, confirm } from '../../ui/confirm.js';
-import { jsonFlag, masterFlags, schedulerFlag, yesFlag } from '../../ui/flags.js';
+import { jsonFlag, schedulerFlags, yesFlag } from '../../ui/flags.js';
 import { counted } from '../../ui/format.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
@@ -36,22 +37,22 @@ export default class TaskKill extends BaseCommand {
   static override args = { task: idsArgument('Task') };
   static override flags = {
     yes: { ...yesFlag, summary: 'On a terminal, do not ask about tasks that are named by less than their ids' },
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
     json: jsonFlag,
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskKill);
     const words = await expandIds(args.task);
-    const directory = new TaskDirectory(flags);
+    const target = await findTarget(flags);
+    const directory = new TaskDirectory(target);
     const [ended, active] = [new Array<ListedTask>(), new Array<ListedTask>()];
     for (const task of await directory.pick(words)) (hasEnded(task) ? ended : active).push(task);
     const foreign = active.find((task) => !isKept(task));
     if (foreign) throw notOurs(foreign);
     const ids = active.map(({ id }) => id);
     if (canAsk() && ids.some((id) => !words.includes(id)))
-      await confirm(`kill ${ids.length === 1 ? ids[0] : counted(ids.length, 'task')}`, flags);
+      await confirm(`kill ${ids.length === 1 ? ids[0] : counted(ids.length, 'task')}`, flags, schedulerOf(target));
 
     const kill = (): Promise<{ tasks: KeptTask[] }> => directory.scheduler.request('POST', '/tasks/kill', { ids });
     const killed = ids.length > 0 ? (await ridingOutRestarts(systemClock, kill)).tasks : [];

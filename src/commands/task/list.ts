@@ -1,9 +1,10 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import type { ListedState } from '../../core/client/reports/kept-tasks.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { parseTaskState } from '../../core/client/tasks/task-queries.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { frameworkFlag, listFlags, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { frameworkFlag, listFlags, schedulerFlags } from '../../ui/flags.js';
 import { TASK_COLUMNS } from '../../ui/views/tasks.js';
 
 const stateFlag = Flags.custom<ListedState>({ parse: async (text) => parseTaskState(text) });
@@ -25,14 +26,13 @@ export default class TaskList extends BaseCommand {
     }),
     framework: frameworkFlag,
     agent: Flags.string({ summary: "Consider only this agent's tasks", helpValue: 'ID' }),
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
     ...listFlags,
   };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(TaskList);
-    const tasks = await new TaskDirectory(flags).list(flags);
+    const tasks = await new TaskDirectory(await findTarget(flags)).list(flags);
     const whenEmpty = flags.all || flags.state ? 'No tasks.' : 'No active tasks. --all shows those that have ended.';
     await this.presenter(flags).list(tasks, { columns: TASK_COLUMNS, whenEmpty });
   }

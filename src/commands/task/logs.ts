@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { KeptTaskOutput } from '../../core/client/tasks/kept-task-output.js';
 import { isKept, isMasters } from '../../core/client/reports/kept-tasks.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
@@ -7,7 +8,7 @@ import { TaskOutput } from '../../core/client/tasks/task-output.js';
 import type { master } from '../../core/protocol/messages.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { frameworkFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { frameworkFlag, schedulerFlags } from '../../ui/flags.js';
 import { counted } from '../../ui/format.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 
@@ -26,14 +27,13 @@ export default class TaskLogs extends BaseCommand {
     follow: Flags.boolean({ char: 'f', summary: 'Keep printing until the task ends' }),
     stderr: Flags.boolean({ summary: "Print the task's stderr, not its stdout" }),
     framework: frameworkFlag,
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskLogs);
     const words = await expandIds(args.task);
-    const directory = new TaskDirectory(flags);
+    const directory = new TaskDirectory(await findTarget(flags));
     const name = flags.stderr ? 'stderr' : 'stdout';
     const remark = (text: string): void => this.presenter().remark(text);
     let cluster: master.Response.GetState | undefined;

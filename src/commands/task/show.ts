@@ -1,6 +1,7 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { frameworkFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { frameworkFlag, jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 import { taskFields } from '../../ui/views/tasks.js';
 
@@ -11,12 +12,12 @@ export default class TaskShow extends BaseCommand {
     'mesosctl task list --state failed -q | mesosctl task show -',
   ];
   static override args = { task: idsArgument('Task') };
-  static override flags = { framework: frameworkFlag, ...masterFlags, scheduler: schedulerFlag, json: jsonFlag };
+  static override flags = { framework: frameworkFlag, ...schedulerFlags, json: jsonFlag };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskShow);
     const words = await expandIds(args.task);
-    const tasks = await new TaskDirectory(flags).pick(words, flags.framework);
+    const tasks = await new TaskDirectory(await findTarget(flags)).pick(words, flags.framework);
     this.presenter(flags).details(tasks, taskFields(tasks));
   }
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { SchedulerApi } from '../../core/client/scheduler-api.js';
 import { newSubmissionId, slugOf, submitTask } from '../../core/client/tasks/task-submission.js';
 import { readDocument } from '../../core/documents/read-document.js';
@@ -10,7 +11,7 @@ import { checkTask, fieldOfValue } from '../../core/scheduler/apps/deployables.j
 import { missingDashes, placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { splitAtDashes } from '../../ui/dispatch/command-line.js';
-import { jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { checkedStdin } from '../../ui/stdin.js';
 import {
   commandFields,
@@ -63,8 +64,7 @@ export default class TaskSubmit extends BaseCommand {
       multipleNonGreedy: true,
     }),
     queue: placementFlags.queue,
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
     json: jsonFlag,
   };
 
@@ -82,7 +82,7 @@ export default class TaskSubmit extends BaseCommand {
     const { definition } = checkTask(fieldOfValue(document, 'The task'));
     const id = newSubmissionId(flags.name ?? definition.id, systemRandom);
     const submission = { id, name, definition: document, after: flags.after, queue: flags.queue };
-    const task = await submitTask(SchedulerApi.at(flags), submission, systemClock);
+    const task = await submitTask(SchedulerApi.of(await findTarget(flags)), submission, systemClock);
     this.presenter(flags).line(task, [{ header: 'id', value: () => id }]);
   }
 

@@ -1,8 +1,9 @@
+import { findTarget } from '../../core/client/contexts/target.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { pickToWaitFor } from '../../core/client/tasks/task-waiting.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { durationFlag, frameworkFlag, jsonFlag, masterFlags, schedulerFlag } from '../../ui/flags.js';
+import { durationFlag, frameworkFlag, jsonFlag, schedulerFlags } from '../../ui/flags.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
 import { presentEnds } from '../../ui/tasks/ends.js';
 
@@ -20,15 +21,14 @@ export default class TaskWait extends BaseCommand {
   static override flags = {
     timeout: durationFlag({ summary: 'Stop waiting after this long. The task is left running' }),
     framework: frameworkFlag,
-    ...masterFlags,
-    scheduler: schedulerFlag,
+    ...schedulerFlags,
     json: jsonFlag,
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskWait);
     const words = await expandIds(args.task);
-    const directory = new TaskDirectory(flags);
+    const directory = new TaskDirectory(await findTarget(flags));
     const tasks = await pickToWaitFor(directory, words, { ...flags, clock: systemClock });
     await presentEnds(this.presenter(flags), directory, tasks, flags);
   }

@@ -1,4 +1,5 @@
 import { Args, Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { readOneAgent } from '../../core/client/allocation/reservation-changes.js';
 import { createVolume } from '../../core/client/allocation/volume-changes.js';
@@ -46,7 +47,7 @@ export default class VolumeCreate extends BaseCommand {
       flags,
     } = await this.parse(VolumeCreate);
     const { role, shared, path: containerPath = name, 'disk-root': diskRoot } = flags;
-    const operator = Operator.at(flags.master, flags.credential);
+    const operator = Operator.of(await findTarget(flags));
     const on = await readOneAgent(operator, flags.agent);
     const volume = await createVolume(operator, on, { name, role, size: flags.size, containerPath, shared, diskRoot });
     this.presenter(flags).outcome(

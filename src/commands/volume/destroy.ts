@@ -1,4 +1,5 @@
 import { Flags } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { pickEach } from '../../core/client/pick.js';
 import { VOLUME_NAMING, type VolumeReport, volumesOn } from '../../core/client/reports/holdings.js';
@@ -33,10 +34,12 @@ export default class VolumeDestroy extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(VolumeDestroy);
     const words = await expandIds(args.volume);
-    const operator = Operator.at(flags.master, flags.credential);
+    const target = await findTarget(flags);
+    const operator = Operator.of(target);
     const volumes = pickEach(words, (await readHoldings(operator, flags.agent)).flatMap(volumesOn), VOLUME_NAMING);
     for (const volume of volumes) requireUnused(volume);
-    if (volumes.length > 0) await confirm(`erase ${volumes.map(({ report }) => label(report)).join(', ')}`, flags);
+    if (volumes.length > 0)
+      await confirm(`erase ${volumes.map(({ report }) => label(report)).join(', ')}`, flags, target.master);
 
     for (const volume of volumes) {
       const released = await destroyVolume(operator, volume, flags);

@@ -1,4 +1,5 @@
 import { Args } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
@@ -23,7 +24,7 @@ export default class WeightSet extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(WeightSet);
     const update = { role: args.role, weight: parseWeight(args.weight) };
-    await Operator.at(flags.master, flags.credential).call({
+    await Operator.of(await findTarget(flags)).call({
       type: 'UPDATE_WEIGHTS',
       update_weights: { weight_infos: [update] },
     });

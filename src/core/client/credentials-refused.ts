@@ -1,7 +1,8 @@
 import { HOW_TO_LOG_IN } from '../net/tls/failures.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
 
-const HOW_TO_GIVE = "Give a file that holds 'PRINCIPAL SECRET' as --credential or MESOSCTL_CREDENTIAL";
+const HOW_TO_GIVE =
+  "Give a file that holds 'PRINCIPAL SECRET' as --credential or MESOSCTL_CREDENTIAL, or to 'context add'";
 
 /** For a 401 from the daemon at `address`. */
 export function credentialsRefused(

@@ -1,21 +1,24 @@
 // Finds the leading master among the addresses that the user gave, or through ZooKeeper.
 import type { IncomingMessage } from 'node:http';
-import { formatHostPort, hostPortOf, LOCAL_MASTER } from '../flags/addresses.js';
+import { formatHostPort, hostPortOf } from '../flags/addresses.js';
 import { type Masters, parseMasters } from '../flags/masters.js';
-import type { Credential } from '../net/auth/keyring.js';
 import { tlsFailureOf } from '../net/tls/failures.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
 import { type Access, accessWith, authorizationIn, urlAt } from './access.js';
+import { type Destination, locateMaster } from './contexts/target.js';
 import { credentialsRefused } from './credentials-refused.js';
 import { ElectedMaster } from './elected-master.js';
 import { describeNetworkFailure, describeRefusal, send, type HttpRequest } from './http.js';
-import { howToNameMaster, namedMaster, tlsFor } from './trust/securing.js';
+import { tlsFor } from './trust/securing.js';
 
 const REDIRECTS_MAX = 5;
 const REDIRECT_STATUSES = [301, 302, 307, 308];
 
 /** The master, or a proxy in front of it, cannot serve now. Another candidate might. */
 const UNAVAILABLE_STATUSES = [502, 503, 504];
+
+const NONE_NAMED =
+  "Start a local cluster with 'mesosctl cluster up', or name a master with --master, MESOS_MASTER or 'mesosctl context'.";
 
 export interface MasterReply {
   readonly response: IncomingMessage;
@@ -30,22 +33,14 @@ export function masterAt(text: string, nextStepIfUnreachable: string, access: Ac
   return new MasterEndpoint(parseMasters(text, access.tls && 'https'), nextStepIfUnreachable, 'master', access);
 }
 
-/** The masters named by `--master`, else by MESOS_MASTER, else by this user's only login, else the local one. */
-export function findMaster(
-  flag: string | undefined,
-  env: NodeJS.ProcessEnv = process.env,
-  credential?: Credential,
-): MasterEndpoint {
-  const named = namedMaster(flag, env);
-  const source = flag === undefined ? (env.MESOS_MASTER && 'MESOS_MASTER') || "this user's login" : '--master';
-  const nextStep =
-    named === undefined
-      ? howToNameMaster(env)
-      : `Check that the master is running, and that ${source} has its address.`;
-  return masterAt(named ?? LOCAL_MASTER, nextStep, {
-    ...accessWith(credential),
-    tls: tlsFor(named ?? LOCAL_MASTER, env),
-  });
+export function masterEndpointOf({ address, source, credential }: Destination, env: NodeJS.ProcessEnv): MasterEndpoint {
+  const nextStep = source ? `Check that the master is running, and that ${source} has its address.` : NONE_NAMED;
+  return masterAt(address, nextStep, { ...accessWith(credential), tls: tlsFor(address, env) });
+}
+
+/** The masters at `address`, else those that `env` leads to. They are given no credential. */
+export function findMaster(address: string | undefined, env: NodeJS.ProcessEnv = process.env): MasterEndpoint {
+  return masterEndpointOf(locateMaster({ master: address }, env), env);
 }
 
 export class MasterEndpoint {

@@ -2,14 +2,14 @@
 import type { IncomingMessage } from 'node:http';
 import { fromJson } from '../protocol/json/read.js';
 import { toJson } from '../protocol/json/write.js';
-import type { Credential } from '../net/auth/keyring.js';
 import { MalformedError } from '../protocol/malformed.js';
 import type { MediaType } from '../protocol/media-types.js';
 import type { master } from '../protocol/messages.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
 import type { Access } from './access.js';
+import type { Target } from './contexts/target.js';
 import { AFTER_DENIAL, describeRefusal, IS_AN_AGENT, isAgentsRefusal, isDenial, readBody } from './http.js';
-import { findMaster, type MasterEndpoint } from './master-endpoint.js';
+import { findMaster, type MasterEndpoint, masterEndpointOf } from './master-endpoint.js';
 
 const HEADERS = { 'Content-Type': 'application/json', Accept: 'application/json' };
 
@@ -21,8 +21,13 @@ type Read = Extract<keyof master.Response, `get_${string}`>;
 export class Operator {
   constructor(readonly endpoint: MasterEndpoint) {}
 
-  static at(masterFlag: string | undefined, credential?: Credential): Operator {
-    return new Operator(findMaster(masterFlag, process.env, credential));
+  static of({ master }: Target, env: NodeJS.ProcessEnv = process.env): Operator {
+    return new Operator(masterEndpointOf(master, env));
+  }
+
+  /** With no credential. */
+  static at(address: string): Operator {
+    return new Operator(findMaster(address));
   }
 
   get access(): Access {

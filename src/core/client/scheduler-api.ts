@@ -1,20 +1,14 @@
 // The built-in scheduler's own API, on the leading master or where `scheduler start` serves it.
-import { LOCAL_MASTER, parseMasterUrls } from '../flags/addresses.js';
+import { parseMasterUrls } from '../flags/addresses.js';
 import { parsedFrom } from '../flags/bad-value.js';
-import type { Credential } from '../net/auth/keyring.js';
 import { SCHEDULER_API_PATH } from '../net/scheduler-paths.js';
 import { JSON_TYPE } from '../protocol/media-types.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
 import { accessWith } from './access.js';
+import type { Target } from './contexts/target.js';
 import { readBody } from './http.js';
-import { findMaster, MasterEndpoint } from './master-endpoint.js';
-import { namedMaster, tlsFor } from './trust/securing.js';
-
-export interface ClusterFlags {
-  readonly master?: string;
-  readonly scheduler?: string;
-  readonly credential?: Credential;
-}
+import { MasterEndpoint, masterEndpointOf } from './master-endpoint.js';
+import { tlsFor } from './trust/securing.js';
 
 interface Refusal {
   readonly error?: { code: string; message: string; next_step: string; exit_code: number };
@@ -31,15 +25,13 @@ function parsed(body: Buffer): unknown {
 export class SchedulerApi {
   constructor(readonly endpoint: MasterEndpoint) {}
 
-  /** At `--scheduler`, else at MESOSCTL_SCHEDULER, else on the master. */
-  static at(flags: ClusterFlags, env: NodeJS.ProcessEnv = process.env): SchedulerApi {
-    const text = flags.scheduler ?? (env.MESOSCTL_SCHEDULER || undefined);
-    if (text === undefined) return new SchedulerApi(findMaster(flags.master, env, flags.credential));
-    const source = flags.scheduler === undefined ? 'MESOSCTL_SCHEDULER' : '--scheduler';
-    const tls = tlsFor(namedMaster(flags.master, env) ?? LOCAL_MASTER, env);
-    const urls = parsedFrom(source, () => parseMasterUrls(text, tls && 'https'));
+  static of({ master, scheduler }: Target, env: NodeJS.ProcessEnv = process.env): SchedulerApi {
+    if (!scheduler) return new SchedulerApi(masterEndpointOf(master, env));
+    const { address, source = '--scheduler', credential } = scheduler;
+    const tls = tlsFor(master.address, env);
+    const urls = parsedFrom(source, () => parseMasterUrls(address, tls && 'https'));
     const nextStep = `Check that 'mesosctl scheduler start' is running, and that ${source} has its address.`;
-    return new SchedulerApi(new MasterEndpoint(urls, nextStep, 'scheduler', { ...accessWith(flags.credential), tls }));
+    return new SchedulerApi(new MasterEndpoint(urls, nextStep, 'scheduler', { ...accessWith(credential), tls }));
   }
 
   /** Throws the scheduler's own `UserError` if it refuses, and one with the code NO_SCHEDULER if there is none. */

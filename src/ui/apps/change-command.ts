@@ -3,12 +3,13 @@ import { Flags, type Interfaces } from '@oclif/core';
 import type { AppChange, AppClient } from '../../core/client/apps/app-client.js';
 import { followDeployments, leftGoing } from '../../core/client/apps/following.js';
 import { lastStderrLines } from '../../core/client/apps/last-words.js';
+import { findTarget } from '../../core/client/contexts/target.js';
 import type { PlanReport, ProgressReport } from '../../core/client/reports/apps.js';
 import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { ExitCode } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../base-command.js';
-import { durationFlag, jsonFlag, masterFlags, schedulerFlag } from '../flags.js';
+import { durationFlag, jsonFlag, schedulerFlags } from '../flags.js';
 import { unlessStopped } from '../signals.js';
 import { describeFailure, describeStart, describeSuccess, planText } from '../views/app-changes.js';
 import { DeploymentDisplay } from './deployment-display.js';
@@ -22,8 +23,7 @@ export const changeFlags = {
   timeout: durationFlag({ summary: 'Stop waiting after this long, and exit 124. The change goes on' }),
   force: Flags.boolean({ summary: 'Take over from a deployment that has not ended', default: false }),
   queue: Flags.boolean({ summary: 'Go ahead even if no agent could ever hold an instance', default: false }),
-  scheduler: schedulerFlag,
-  ...masterFlags,
+  ...schedulerFlags,
   json: jsonFlag,
 };
 
@@ -61,7 +61,8 @@ export abstract class AppChangeCommand extends BaseCommand {
   /** Not thrown, since the cause must come last, and other apps may have failures of their own. */
   async #showFailure(progress: ProgressReport, flags: ChangeFlags): Promise<void> {
     const { failed_task_id } = progress;
-    const stderr = failed_task_id === null ? [] : await lastStderrLines(new TaskDirectory(flags), failed_task_id);
+    const directory = new TaskDirectory(await findTarget(flags));
+    const stderr = failed_task_id === null ? [] : await lastStderrLines(directory, failed_task_id);
     const { code, headline, nextStep, ending } = describeFailure(progress, stderr);
     const error = { code, message: `${headline}\n${ending}`, next_step: nextStep };
     this.presenter(flags).outcome({ error, ...progress, stderr }, `Error: ${headline}\n${nextStep}\n${ending}`);

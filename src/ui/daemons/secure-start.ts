@@ -8,6 +8,7 @@ import { logInFirstOperator } from '../../core/daemon/tls/first-operator.js';
 import type { TokenReport } from '../../core/net/tls/joining.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { UserError } from '../../core/runtime/errors.js';
+import { howToReach } from '../views/contexts.js';
 import { commandFor, readToken, TOKEN_TTL_DEFAULT } from './tokens.js';
 
 export interface Invocation {
@@ -37,20 +38,22 @@ export async function joinCluster(plan: DaemonPlan, { argv, env }: Invocation): 
 /** The master is running by now, so a failure here is only remarked on. */
 export async function welcomeOperator({ flags }: DaemonPlan, address: string, mayShowToken: boolean): Promise<Welcome> {
   try {
-    await logInFirstOperator(flags, address, process.env);
-    if (!mayShowToken) return { remark: MORE_MACHINES };
+    const context = await logInFirstOperator(flags, address, process.env);
+    const withDirections = (remark: string): string =>
+      [remark, howToReach(context, process.env) ?? []].flat().join('\n');
+    if (!mayShowToken) return { remark: withDirections(MORE_MACHINES) };
     const master = masterAt(address, MORE_MACHINES, { tls: tlsFor(address, process.env) });
     const report = await makeToken(master, { role: 'agent', ttl_seconds: TOKEN_TTL_DEFAULT / SECOND, uses: 1 });
-    return { token: report.token, remark: describeWelcome(report) };
+    return { token: report.token, remark: withDirections(describeWelcome(report, context.name)) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { remark: `${error.message} ${error.nextStep}` };
   }
 }
 
-function describeWelcome(token: TokenReport): string {
+function describeWelcome(token: TokenReport, context: string): string {
   return [
-    'This user is logged in to it. To add an agent, run this on its machine within the hour:',
+    `This user is logged in to it, as the context '${context}'. To add an agent, run this on its machine within the hour:`,
     `  ${commandFor(token)}`,
     "The token works once. 'mesosctl cluster token' makes more, for operators too.",
   ].join('\n');

@@ -11,5 +11,9 @@ function parseHold(text: string): number {
 /** In milliseconds. */
 export const holdFlag = Flags.custom<number>({ helpValue: 'DURATION', parse: async (text) => parseHold(text) });
 
-/** Answers go to the watch and not to a master, but a script may give every command the same --master. */
-export const unusedMasterFlag = Flags.string({ hidden: true });
+/** Answers go to the watch and not to a master, but a script may give every command the same cluster. */
+export const unusedMasterFlags = {
+  context: Flags.string({ hidden: true }),
+  master: Flags.string({ hidden: true }),
+  credential: Flags.string({ hidden: true }),
+};

@@ -1,25 +1,27 @@
 // What `run` and `map` share as commands: where their tasks go, and how they are stopped.
 import { Flags, type Interfaces } from '@oclif/core';
+import { findTarget } from '../../core/client/contexts/target.js';
+import { Operator } from '../../core/client/operator.js';
 import { UsageError } from '../../core/runtime/errors.js';
 import { masterFlags } from '../flags.js';
 
 export const placementFlags = {
   queue: Flags.boolean({ summary: 'Wait even if no agent could ever hold the task', default: false }),
-  local: Flags.boolean({ summary: 'Use a throwaway cluster on this machine', exclusive: ['master'] }),
+  local: Flags.boolean({ summary: 'Use a throwaway cluster on this machine', exclusive: ['master', 'context'] }),
   ...masterFlags,
 };
 
 /** Gives `work` the master that the flags choose. A throwaway cluster lasts as long as the work. */
 export async function withMaster<T>(
   flags: Interfaces.InferredFlags<typeof placementFlags>,
-  work: (master: string | undefined) => Promise<T>,
+  work: (operator: Operator) => Promise<T>,
 ): Promise<T> {
-  const daemons = flags.local ? await import('../../core/daemon/throwaway-cluster.js') : undefined;
-  const cluster = await daemons?.startThrowawayCluster();
+  if (!flags.local) return work(Operator.of(await findTarget(flags)));
+  const cluster = await (await import('../../core/daemon/throwaway-cluster.js')).startThrowawayCluster();
   try {
-    return await work(cluster?.master ?? flags.master);
+    return await work(Operator.at(cluster.master));
   } finally {
-    await cluster?.stop();
+    await cluster.stop();
   }
 }
 

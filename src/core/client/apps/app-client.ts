@@ -1,4 +1,5 @@
 // The built-in scheduler's apps, as a command asks about them and changes them.
+import type { Target } from '../contexts/target.js';
 import { pickEach } from '../pick.js';
 import {
   APP_NAMING,
@@ -9,7 +10,7 @@ import {
   type PlanReport,
   type ProgressReport,
 } from '../reports/apps.js';
-import { type ClusterFlags, SchedulerApi } from '../scheduler-api.js';
+import { SchedulerApi } from '../scheduler-api.js';
 
 export type AppChange =
   | { readonly action: 'deploy'; readonly document: unknown }
@@ -25,8 +26,8 @@ export interface ChangeSwitches {
 export class AppClient {
   constructor(readonly api: Pick<SchedulerApi, 'request'>) {}
 
-  static at(flags: ClusterFlags): AppClient {
-    return new AppClient(SchedulerApi.at(flags));
+  static of(target: Target): AppClient {
+    return new AppClient(SchedulerApi.of(target));
   }
 
   list(): Promise<AppSummary[]> {

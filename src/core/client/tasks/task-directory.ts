@@ -1,9 +1,10 @@
 // Every task that the `task` commands know of: the master's, and in place of its own, the built-in scheduler's.
 import { TASK_QUERY_PATH } from '../../net/scheduler-paths.js';
 import { UserError } from '../../runtime/errors.js';
+import type { Target } from '../contexts/target.js';
 import { Operator } from '../operator.js';
 import type { KeptTask, ListedTask, TaskQuery, TaskQueryAnswer } from '../reports/kept-tasks.js';
-import { type ClusterFlags, SchedulerApi } from '../scheduler-api.js';
+import { SchedulerApi } from '../scheduler-api.js';
 import { listTasks, pickListedTasks, type TaskFilter } from './task-queries.js';
 
 /** How a master says, to a path that it does not have, that it is not ours. */
@@ -12,19 +13,12 @@ const NO_SCHEDULER_CODES = ['NO_SCHEDULER', 'FORBIDDEN'];
 export class TaskDirectory {
   readonly scheduler: SchedulerApi;
   #operator: Operator;
-  readonly #isMasterNamed: boolean;
   readonly isSchedulerNamed: boolean;
 
-  constructor(
-    private readonly flags: ClusterFlags,
-    env: NodeJS.ProcessEnv = process.env,
-  ) {
-    this.#isMasterNamed = Boolean(flags.master ?? env.MESOS_MASTER);
-    this.isSchedulerNamed = Boolean(flags.scheduler ?? env.MESOSCTL_SCHEDULER);
-    this.scheduler = SchedulerApi.at(flags, env);
-    this.#operator = this.isSchedulerNamed
-      ? Operator.at(flags.master, flags.credential)
-      : new Operator(this.scheduler.endpoint);
+  constructor(private readonly target: Target) {
+    this.isSchedulerNamed = target.scheduler !== undefined;
+    this.scheduler = SchedulerApi.of(target);
+    this.#operator = this.isSchedulerNamed ? Operator.of(target) : new Operator(this.scheduler.endpoint);
   }
 
   /** Unless a master was named, it is the one that the scheduler last said it works for. */
@@ -34,7 +28,11 @@ export class TaskDirectory {
 
   async query(query: TaskQuery): Promise<readonly KeptTask[]> {
     const { master, tasks } = await this.scheduler.request<Partial<TaskQueryAnswer>>('POST', TASK_QUERY_PATH, query);
-    if (master !== undefined && !this.#isMasterNamed) this.#operator = Operator.at(master, this.flags.credential);
+    const { scheduler, followsScheduler } = this.target;
+    if (master !== undefined && followsScheduler)
+      this.#operator = Operator.of({
+        master: { address: master, source: 'the scheduler', credential: scheduler?.credential },
+      });
     return tasks ?? [];
   }
 

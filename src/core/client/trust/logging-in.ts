@@ -1,65 +1,66 @@
 // The work behind `mesosctl cluster login` and `logout`.
-import { LOCAL_MASTER } from '../../flags/addresses.js';
-import { expiryOf } from '../../net/tls/files.js';
+import { isZooKeeperUrl } from '../../flags/zookeeper-url.js';
 import type { JoinToken } from '../../net/tls/joining.js';
 import { UsageError, UserError } from '../../runtime/errors.js';
-import { findMaster } from '../master-endpoint.js';
-import { type Login, Logins } from './logins.js';
-import { loginFor, namedMaster } from './securing.js';
+import type { Login } from '../contexts/config-file.js';
+import { Contexts } from '../contexts/contexts.js';
+import { addLogin, reaches, removeLogin } from '../contexts/login-contexts.js';
+import { type Destination, locateMaster, type TargetFlags } from '../contexts/target.js';
+import { masterEndpointOf } from '../master-endpoint.js';
+import { type LoginReport, reportLogin } from '../reports/contexts.js';
+import { Logins } from './logins.js';
 import { join, pinMaster, renew, requireRole } from './trust-api.js';
 
-export interface LoginReport {
-  readonly master: string;
-  readonly name: string;
-  readonly expires_at: string;
-  /** Paths, for other programs. */
-  readonly ca_file: string;
-  readonly cert_file: string;
-  readonly key_file: string;
+export interface LoginOutcome extends LoginReport {
+  /** `null` for a login that was picked by its address. */
+  readonly context: string | null;
 }
 
-function reportLogin(logins: Logins, { master, name }: Login): LoginReport {
-  const folder = logins.folderOf(master);
-  const { ca, cert, key } = folder.paths;
-  const expires_at = new Date(expiryOf(folder.read().cert)).toISOString();
-  return { master, name, expires_at, ca_file: ca, cert_file: cert, key_file: key };
-}
-
-function chosenLogin(flag: string | undefined, env: NodeJS.ProcessEnv): Login {
-  const login = loginFor(namedMaster(flag, env) ?? LOCAL_MASTER, env);
+function loginAt({ address, source = 'the local cluster' }: Destination, env: NodeJS.ProcessEnv): Login {
+  const login = new Logins(env).find(address);
   if (login) return login;
-  const masters = new Logins(env).clusters();
-  if (masters.length > 0) {
-    const nextStep = `Give --master one of those that have a login: ${masters.join(', ')}.`;
-    throw new UsageError('It is not clear which login is meant.', { code: 'AMBIGUOUS', nextStep });
-  }
-  const nextStep = "Log in with 'mesosctl cluster login TOKEN'.";
-  throw new UserError('This user has no login.', { code: 'NOT_FOUND', nextStep });
+  throw new UserError(`This user has no login for ${source}.`, {
+    code: 'NOT_FOUND',
+    nextStep: "'mesosctl context list' shows the logins, and 'mesosctl cluster login TOKEN' makes one.",
+  });
 }
 
-export async function logIn(token: JoinToken, env: NodeJS.ProcessEnv): Promise<LoginReport> {
+/** A token does not say where its cluster's masters are elected, so a context with a zk:// URL may well be its own. */
+function requireFree(contexts: Contexts, name: string | undefined, { master }: JoinToken): void {
+  const taken = contexts.added().find((context) => context.name === name);
+  if (!taken || isZooKeeperUrl(taken.master) || reaches(taken, { master, principal: '' })) return;
+  throw new UsageError(`The context '${name}' is for ${taken.master}, and the token is for ${master}.`, {
+    code: 'CONTEXT_EXISTS',
+    nextStep: `Choose another name, or first run 'mesosctl context remove ${name}'. The token has not been used.`,
+  });
+}
+
+/** The login's context becomes the current one. */
+export async function logIn(token: JoinToken, env: NodeJS.ProcessEnv, contextName?: string): Promise<LoginOutcome> {
+  // Whatever could keep the login from being saved, such as a damaged file, must show before the token is spent.
   requireRole(token, 'operator');
-  const logins = new Logins(env);
-  // Whatever could keep the login from being saved must show before the token is spent.
-  logins.all();
+  const contexts = new Contexts(env);
+  requireFree(contexts, contextName, token);
   const { ca } = await pinMaster(token);
-  const folder = logins.folderOf(token.master);
-  const { name, certificate, zk } = await join(token, ca, folder.key());
+  const folder = new Logins(env).folderOf(token.master);
+  const { name: principal, certificate, zk } = await join(token, ca, folder.key());
   folder.save({ ca, cert: certificate });
-  const login = { master: token.master, name, zk };
-  logins.add(login);
-  return reportLogin(logins, login);
+  const login = { master: token.master, principal, zk };
+  const context = addLogin(login, env, contextName);
+  contexts.use(context);
+  return { context: context.name, ...reportLogin(login, env) };
 }
 
-export async function renewLogin(flag: string | undefined, env: NodeJS.ProcessEnv): Promise<LoginReport> {
-  const [logins, login] = [new Logins(env), chosenLogin(flag, env)];
-  const folder = logins.folderOf(login.master);
-  folder.save({ cert: (await renew(findMaster(flag, env), folder.key())).certificate });
-  return reportLogin(logins, login);
+export async function renewLogin(flags: TargetFlags, env: NodeJS.ProcessEnv): Promise<LoginOutcome> {
+  const master = locateMaster(flags, env);
+  const login = loginAt(master, env);
+  const folder = new Logins(env).folderOf(login.master);
+  folder.save({ cert: (await renew(masterEndpointOf(master, env), folder.key())).certificate });
+  return { context: master.context ?? null, ...reportLogin(login, env) };
 }
 
-export function logOut(flag: string | undefined, env: NodeJS.ProcessEnv): Login {
-  const login = chosenLogin(flag, env);
-  new Logins(env).remove(login);
+export function logOut(flags: TargetFlags, env: NodeJS.ProcessEnv): Login {
+  const login = loginAt(locateMaster(flags, env), env);
+  removeLogin(login, env);
   return login;
 }

@@ -24,13 +24,13 @@ async function startPlainMaster() {
 }
 
 test('a master without a built-in scheduler still has its tasks listed and picked', async () => {
-  const directory = new TaskDirectory({ master: await startPlainMaster() }, {});
+  const directory = new TaskDirectory({ master: { address: await startPlainMaster() } });
   expect(await directory.list({})).toMatchObject([{ id: 'web-1' }]);
   expect(await directory.pick(['we'])).toMatchObject([{ id: 'web-1', state: 'TASK_RUNNING' }]);
 });
 
 test('a scheduler that was named and is not there is an error', async () => {
-  const master = await startPlainMaster();
-  const directory = new TaskDirectory({ master, scheduler: master }, {});
+  const master = { address: await startPlainMaster() };
+  const directory = new TaskDirectory({ master, scheduler: master });
   await expect(directory.list({})).rejects.toMatchObject({ code: 'NO_SCHEDULER' });
 });
