@@ -7,12 +7,12 @@ import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Random } from '../runtime/random.js';
 import type { Verbosity } from '../runtime/verbosity.js';
-import type { MasterCounters } from './counters.js';
 import type { MasterEvents } from './events.js';
 import type { Cluster } from './model/cluster.js';
+import type { MasterCounters } from './observation/counters.js';
 import type { Refusals } from './observation/refusals.js';
+import type { Tally } from './observation/tally.js';
 import type { Registry } from './registry.js';
-import type { Tally } from './tally.js';
 
 /** What every part of a master shares. */
 export interface MasterContext {

@@ -12,17 +12,17 @@ import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Random } from '../runtime/random.js';
 import { Verbosity } from '../runtime/verbosity.js';
-import { receiveAgentMessages } from './agent-messages.js';
+import { receiveAgentMessages } from './agents/messages.js';
 import { masterRoutes } from './api/routes.js';
-import { MasterCounters } from './counters.js';
 import { receiveDriverMessages } from './drivers/messages.js';
 import { MasterEvents } from './events.js';
 import { Cluster } from './model/cluster.js';
+import { MasterCounters } from './observation/counters.js';
 import { addMasterReadings } from './observation/readings.js';
 import { Refusals } from './observation/refusals.js';
+import { Tally } from './observation/tally.js';
 import { MasterParts } from './parts.js';
 import type { Registry } from './registry.js';
-import { Tally } from './tally.js';
 
 export const MASTER_ACTOR = 'master';
 

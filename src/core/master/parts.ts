@@ -1,27 +1,27 @@
 import type { RateLimits } from '../access/rate-limits.js';
 import type { Actor } from '../net/libprocess/transport.js';
-import { AgentAdmission } from './agent-admission.js';
-import { AgentPresence } from './agent-presence.js';
-import { AgentWorkloads } from './agent-workloads.js';
+import { AgentAdmission } from './agents/admission.js';
+import { AgentPresence } from './agents/presence.js';
+import { AgentWorkloads } from './agents/workloads.js';
 import type { MasterContext } from './context.js';
 import { DriverSubscriptions } from './drivers/subscriptions.js';
-import { Executors } from './executors.js';
-import { Frameworks } from './frameworks.js';
-import { Kills } from './kills.js';
-import { Launches } from './launches.js';
+import { Frameworks } from './frameworks/frameworks.js';
+import { Throttle } from './frameworks/throttle.js';
 import { InverseOffers } from './maintenance/inverse-offers.js';
 import { Machines } from './maintenance/machines.js';
 import { Withdrawals } from './maintenance/withdrawals.js';
 import { EventStream } from './observation/event-stream.js';
-import { OfferAnswers } from './offer-answers.js';
-import { Offers } from './offers.js';
+import { OfferAnswers } from './offers/answers.js';
+import { Offers } from './offers/offers.js';
 import { Operations } from './operations/operations.js';
-import { Quotas } from './quotas.js';
-import { Reconciliation } from './reconciliation.js';
-import { StatusUpdates } from './status-updates.js';
-import { Tasks } from './tasks.js';
-import { Throttle } from './throttle.js';
-import { Weights } from './weights.js';
+import { Quotas } from './sharing/quotas.js';
+import { Weights } from './sharing/weights.js';
+import { Executors } from './tasks/executors.js';
+import { Kills } from './tasks/kills.js';
+import { Launches } from './tasks/launches.js';
+import { Reconciliation } from './tasks/reconciliation.js';
+import { StatusUpdates } from './tasks/status-updates.js';
+import { Tasks } from './tasks/tasks.js';
 
 /** A master's modules. Each is handed the ones it calls, so the order here is also the order of dependence. */
 export class MasterParts {

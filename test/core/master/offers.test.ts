@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refusalIn } from '../../../src/core/master/offers.js';
+import { refusalIn } from '../../../src/core/master/offers/offers.js';
 import { DAY } from '../../../src/core/runtime/clock.js';
 import { id, simulate, wire } from '../../support/simulated-master.js';
 

@@ -6,8 +6,8 @@ import { ensure } from '../../runtime/collections.js';
 import { inBatches, lazyList, type Piece, WORKING } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
 import { Counts } from '../model/framework-counts.js';
-import { frameworksSeen } from '../model/sight.js';
 import { allTasksOf, snapshotOfAgent, snapshotOfFramework } from '../model/snapshots.js';
+import { frameworksSeen } from '../model/visibility.js';
 import { type Document, jsonPieces } from './json-document.js';
 import { agentJson, frameworkJson } from './legacy-views.js';
 

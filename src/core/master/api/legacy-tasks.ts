@@ -2,9 +2,9 @@
 import type { Permit } from '../../access/guard.js';
 import { inBatches, lazyList, type Piece, WORKING } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
-import { tasksSeen } from '../model/sight.js';
 import { allTasksOf, snapshotOfFramework } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
+import { tasksSeen } from '../model/visibility.js';
 import { jsonPieces } from './json-document.js';
 import { taskJson } from './legacy-views.js';
 

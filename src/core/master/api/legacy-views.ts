@@ -1,5 +1,8 @@
 // The cluster as /state shows it.
 import type { Permit } from '../../access/guard.js';
+import { hasCapability } from '../../protocol/frameworks.js';
+import { toMilliseconds } from '../../protocol/int64.js';
+import { toJsonValue } from '../../protocol/json/write.js';
 import {
   legacyAttributes,
   legacyExecutor,
@@ -9,18 +12,15 @@ import {
   legacyResourcesByRole,
   legacyTaskText,
 } from '../../protocol/legacy-json.js';
-import { hasCapability } from '../../protocol/frameworks.js';
-import { toMilliseconds } from '../../protocol/int64.js';
-import { toJsonValue } from '../../protocol/json/write.js';
 import type { AgentInfo } from '../../protocol/messages.js';
 import type { Resources } from '../../resources/resources.js';
 import { SECOND } from '../../runtime/clock.js';
 import { lazyList } from '../../runtime/slices.js';
 import type { Offer } from '../model/offer.js';
-import { executorsSeen, tasksSeen } from '../model/sight.js';
 import { type AgentSnapshot, type FrameworkSnapshot, usedOn } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
 import { sumOf, usedBy } from '../model/usage.js';
+import { executorsSeen, tasksSeen } from '../model/visibility.js';
 import type { Document } from './json-document.js';
 import { inBothFormats } from './views.js';
 

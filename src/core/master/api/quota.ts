@@ -1,4 +1,5 @@
 import type { Caller, Guard } from '../../access/guard.js';
+import { isRationed } from '../../allocator/roles.js';
 import { authorizeAll } from '../../net/http/authorization.js';
 import { HttpError, type HttpRequest, type Reply } from '../../net/http/exchange.js';
 import { jsonReply, OK } from '../../net/http/replies.js';
@@ -9,8 +10,7 @@ import type { Problem } from '../../protocol/problems.js';
 import { itemFromWire } from '../../protocol/resources.js';
 import { amountsToWire } from '../../resources/amounts.js';
 import { milliOf } from '../../resources/resource.js';
-import { isRationed } from '../../allocator/roles.js';
-import type { Quotas } from '../quotas.js';
+import type { Quotas } from '../sharing/quotas.js';
 import { type ApiSurface, detailsOf } from './surface.js';
 
 /** The quotas as one caller may read and change them. */

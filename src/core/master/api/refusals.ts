@@ -10,7 +10,7 @@ import { SECOND } from '../../runtime/clock.js';
 import { lazyList } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
 import type { Framework } from '../model/framework.js';
-import { frameworksSeen } from '../model/sight.js';
+import { frameworksSeen } from '../model/visibility.js';
 import type { Refusal } from '../observation/refusals.js';
 import { type Document, jsonPieces } from './json-document.js';
 import type { ApiSurface } from './surface.js';

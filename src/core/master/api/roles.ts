@@ -8,7 +8,7 @@ import { type Amounts, amountsFromWire } from '../../resources/amounts.js';
 import { Quantities } from '../../resources/quantities.js';
 import { fromMilli } from '../../resources/scalar.js';
 import type { MasterContext } from '../context.js';
-import { type RoleUsage, usageByRole } from '../role-usage.js';
+import { type RoleUsage, usageByRole } from '../sharing/role-usage.js';
 import type { ApiSurface } from './surface.js';
 
 const flat = (amounts: Amounts): LegacyObject =>

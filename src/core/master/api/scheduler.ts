@@ -10,10 +10,10 @@ import { toRecord } from '../../protocol/recordio.js';
 import { every } from '../../runtime/clock.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { Random } from '../../runtime/random.js';
-import { HEARTBEAT_INTERVAL, HOSTED_ID_PROBLEM } from '../frameworks.js';
+import { performCall } from '../frameworks/calls.js';
+import { HEARTBEAT_INTERVAL, HOSTED_ID_PROBLEM } from '../frameworks/frameworks.js';
 import type { Framework, SchedulerConnection } from '../model/framework.js';
 import type { MasterParts } from '../parts.js';
-import { performCall } from '../scheduler-calls.js';
 import { callProblem } from '../validation/call.js';
 import { isRefusal } from './refusals.js';
 

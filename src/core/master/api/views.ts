@@ -10,7 +10,6 @@ import { type LazyList, lazyList } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
 import type { Framework } from '../model/framework.js';
 import { offerMessage } from '../model/offer.js';
-import { executorsSeen, frameworksSeen, tasksSeen } from '../model/sight.js';
 import {
   type AgentSnapshot,
   type FrameworkSnapshot,
@@ -20,6 +19,7 @@ import {
 } from '../model/snapshots.js';
 import { taskMessage, type TaskSnapshot } from '../model/task.js';
 import { sumOf, usedBy } from '../model/usage.js';
+import { executorsSeen, frameworksSeen, tasksSeen } from '../model/visibility.js';
 
 export const inBothFormats = (resources: Resources): readonly Resource[] =>
   downgradeResources(toWire(resources), 'endpoint');

@@ -5,7 +5,7 @@ import { jsonReply, OK } from '../../net/http/replies.js';
 import { parseJson } from '../../protocol/json/parse.js';
 import { fromJsonValue } from '../../protocol/json/read.js';
 import type { WeightInfo } from '../../protocol/messages.js';
-import type { Weights } from '../weights.js';
+import type { Weights } from '../sharing/weights.js';
 import { type ApiSurface, detailsOf } from './surface.js';
 
 function weightsIn({ body }: HttpRequest): WeightInfo[] {

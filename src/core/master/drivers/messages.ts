@@ -7,11 +7,11 @@ import { MalformedError } from '../../protocol/malformed.js';
 import type { FrameworkID, MessageName, scheduler, v0 } from '../../protocol/messages.js';
 import type { Problem } from '../../protocol/problems.js';
 import { encode } from '../../protocol/protobuf.js';
+import { performCall } from '../frameworks/calls.js';
 import type { Framework } from '../model/framework.js';
 import { askerOf } from '../observation/refusals.js';
-import { isLaunch } from '../offer-answers.js';
+import { isLaunch } from '../offers/answers.js';
 import type { MasterParts } from '../parts.js';
-import { performCall } from '../scheduler-calls.js';
 import { callProblem } from '../validation/call.js';
 import { DISCONNECTED } from './subscriptions.js';
 

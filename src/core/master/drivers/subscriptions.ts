@@ -5,7 +5,7 @@ import type { FrameworkInfo, v0 } from '../../protocol/messages.js';
 import type { Problem } from '../../protocol/problems.js';
 import { BoundedMap } from '../../runtime/collections.js';
 import type { MasterContext } from '../context.js';
-import { FAILED_OVER, type Frameworks } from '../frameworks.js';
+import { FAILED_OVER, type Frameworks } from '../frameworks/frameworks.js';
 import type { Framework } from '../model/framework.js';
 import { DriverConnection } from './connection.js';
 

@@ -6,7 +6,7 @@ import { ensure, groupBy } from '../../runtime/collections.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
 import type { Framework, SchedulerConnection } from '../model/framework.js';
-import { OFFERS_PER_EVENT_MAX, refusalIn } from '../offers.js';
+import { OFFERS_PER_EVENT_MAX, refusalIn } from '../offers/offers.js';
 
 /** Where one framework stands on the maintenance of one agent. */
 interface Negotiation {

@@ -3,13 +3,13 @@ import { machineName, type ScheduledMachine, scheduledMachines, withoutMachines 
 import type { allocator, MachineID, maintenance, Unavailability } from '../../protocol/messages.js';
 import { firstProblem, type Problem } from '../../protocol/problems.js';
 import { groupBy } from '../../runtime/collections.js';
-import type { AgentPresence } from '../agent-presence.js';
+import type { AgentPresence } from '../agents/presence.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
-import type { Offers } from '../offers.js';
+import type { Offers } from '../offers/offers.js';
 import type { Edit } from '../registry-table.js';
+import { machinesProblem, scheduleProblem } from '../validation/maintenance.js';
 import type { InverseOffers } from './inverse-offers.js';
-import { machinesProblem, scheduleProblem } from './validation.js';
 
 export const SCHEDULE_KEY = 'schedule';
 const DOWN_MESSAGE = "Operator initiated 'Machine DOWN'";

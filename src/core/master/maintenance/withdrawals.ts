@@ -1,10 +1,10 @@
 import { HttpError } from '../../net/http/exchange.js';
 import { narrowed, toNanoseconds } from '../../protocol/int64.js';
 import type { DrainConfig, master, mesosctl } from '../../protocol/messages.js';
-import type { AgentPresence } from '../agent-presence.js';
+import type { AgentPresence } from '../agents/presence.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
-import type { Offers } from '../offers.js';
+import type { Offers } from '../offers/offers.js';
 import { DrainNotices } from './drain-notices.js';
 
 const REASON_CHARACTERS_MAX = 1024;

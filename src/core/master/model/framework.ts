@@ -5,7 +5,7 @@ import { rolesOf } from '../../protocol/frameworks.js';
 import type { FrameworkID, FrameworkInfo, InverseOffer, scheduler } from '../../protocol/messages.js';
 import type { Timer } from '../../runtime/clock.js';
 import { History } from '../../runtime/collections.js';
-import type { OfferWishes } from '../offer-wishes.js';
+import type { OfferWishes } from '../offers/wishes.js';
 import type { Agent } from './agent.js';
 import type { Executor } from './executor.js';
 import { FrameworkCounts, UnreachableTasks } from './framework-counts.js';

@@ -5,7 +5,7 @@ import { counterFamily, gaugeFamily } from '../../metrics/series.js';
 import type { Amounts } from '../../resources/amounts.js';
 import { fromMilli } from '../../resources/scalar.js';
 import type { MasterContext } from '../context.js';
-import type { Quotas } from '../quotas.js';
+import type { Quotas } from '../sharing/quotas.js';
 
 const PREFIX = 'allocator/mesos';
 const ALWAYS_LISTED = ['cpus', 'mem', 'disk'];

@@ -9,7 +9,7 @@ import { every, SECOND, type Timer } from '../../runtime/clock.js';
 import { inSlices } from '../../runtime/slices.js';
 import { agentView, frameworkView, getState } from '../api/views.js';
 import type { MasterContext } from '../context.js';
-import { HEARTBEAT_INTERVAL } from '../frameworks.js';
+import { HEARTBEAT_INTERVAL } from '../frameworks/frameworks.js';
 import type { Framework } from '../model/framework.js';
 import { snapshotOfAgent, snapshotOfFramework } from '../model/snapshots.js';
 import { type Task, taskMessage } from '../model/task.js';

@@ -1,10 +1,10 @@
 import { MASTER_INTERNALS, readingsOf } from '../../metrics/mesos-internals.js';
 import type { Metrics, Reading } from '../../metrics/metrics.js';
 import { gaugeFamily } from '../../metrics/series.js';
-import { masterReadings } from '../gauges.js';
 import type { MasterParts } from '../parts.js';
 import type { Registry } from '../registry.js';
 import { allocatorReadings } from './allocator-readings.js';
+import { masterReadings } from './cluster-readings.js';
 import { countOffersAndOperations, frameworkReadings } from './framework-readings.js';
 
 const STORE = gaugeFamily('registrar_state_store_ms', 'Milliseconds that storing a change took');

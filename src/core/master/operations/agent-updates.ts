@@ -5,7 +5,7 @@ import { Resources } from '../../resources/resources.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
 import { type Operation, type Plan, uuidKey } from '../model/operation.js';
-import type { Offers } from '../offers.js';
+import type { Offers } from '../offers/offers.js';
 import { type AgentUpdate, readAgentUpdate } from '../validation/agent-update.js';
 import { OPERATIONS_PER_AGENT_MAX, type OperationBook } from './book.js';
 import type { OperationFeedback } from './feedback.js';

@@ -1,6 +1,6 @@
-import type { AgentPresence } from '../agent-presence.js';
+import type { AgentPresence } from '../agents/presence.js';
 import type { MasterContext } from '../context.js';
-import type { Offers } from '../offers.js';
+import type { Offers } from '../offers/offers.js';
 import { AgentUpdates } from './agent-updates.js';
 import { OperationBook } from './book.js';
 import { OperationFeedback } from './feedback.js';

@@ -13,7 +13,7 @@ import type { Agent } from '../model/agent.js';
 import type { Framework } from '../model/framework.js';
 import type { Plan } from '../model/operation.js';
 import { askerOf } from '../observation/refusals.js';
-import { type Offers, type Purse, refusalIn } from '../offers.js';
+import { type Offers, type Purse, refusalIn } from '../offers/offers.js';
 import { validateOperation } from '../validation/operation.js';
 import { describeShortfall } from '../validation/shortfall.js';
 import type { OperationBook } from './book.js';

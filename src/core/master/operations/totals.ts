@@ -4,7 +4,7 @@ import type { Resources } from '../../resources/resources.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
 import { usedBy } from '../model/usage.js';
-import type { Offers } from '../offers.js';
+import type { Offers } from '../offers/offers.js';
 
 /** What is on offer or free: all that an operation could have. */
 export function unusedOn(agent: Agent): Resources {

@@ -1,9 +1,9 @@
-import type { scheduler } from '../protocol/messages.js';
-import { isTerminal } from '../protocol/task-states.js';
-import type { MasterContext } from './context.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import type { Task } from './model/task.js';
+import type { scheduler } from '../../protocol/messages.js';
+import { isTerminal } from '../../protocol/task-states.js';
+import type { MasterContext } from '../context.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import type { Task } from '../model/task.js';
 import type { Reconciliation } from './reconciliation.js';
 
 export class Kills {

@@ -1,10 +1,10 @@
 // The message that takes a launch to its agent.
-import { NULL_PID } from '../net/libprocess/pid.js';
-import type { Actor } from '../net/libprocess/transport.js';
-import { downgrade, downgradeTask } from '../protocol/compatibility.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import type { Dispatch } from './model/task.js';
+import { NULL_PID } from '../../net/libprocess/pid.js';
+import type { Actor } from '../../net/libprocess/transport.js';
+import { downgrade, downgradeTask } from '../../protocol/compatibility.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import type { Dispatch } from '../model/task.js';
 
 export interface Destination {
   readonly agent: Agent;

@@ -1,10 +1,10 @@
 // What a master does with each message that an agent can send it.
-import type { Pid } from '../net/libprocess/pid.js';
-import { MalformedError } from '../protocol/malformed.js';
-import type { AgentID, AgentInfo, MessageName, Messages } from '../protocol/messages.js';
-import type { CounterName } from './counters.js';
-import type { Agent } from './model/agent.js';
-import type { MasterParts } from './parts.js';
+import type { Pid } from '../../net/libprocess/pid.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import type { AgentID, AgentInfo, MessageName, Messages } from '../../protocol/messages.js';
+import type { Agent } from '../model/agent.js';
+import type { CounterName } from '../observation/counters.js';
+import type { MasterParts } from '../parts.js';
 
 export function receiveAgentMessages({
   context,

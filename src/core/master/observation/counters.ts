@@ -1,8 +1,8 @@
-import type { Counter, Metrics } from '../metrics/metrics.js';
-import { outcomeName } from '../metrics/task-outcomes.js';
-import type { TaskState, TaskStatus } from '../protocol/messages.js';
-import { TERMINAL_STATES } from '../protocol/task-states.js';
-import type { Framework } from './model/framework.js';
+import type { Counter, Metrics } from '../../metrics/metrics.js';
+import { outcomeName } from '../../metrics/task-outcomes.js';
+import type { TaskState, TaskStatus } from '../../protocol/messages.js';
+import { TERMINAL_STATES } from '../../protocol/task-states.js';
+import type { Framework } from '../model/framework.js';
 
 const NAMES = [
   'authentication_failures',

@@ -1,15 +1,15 @@
-import { parsePid, type Pid } from '../net/libprocess/pid.js';
-import { MalformedError } from '../protocol/malformed.js';
-import type { internal } from '../protocol/messages.js';
-import { type AgentPresence, GONE_MESSAGE } from './agent-presence.js';
-import type { AgentWorkloads } from './agent-workloads.js';
-import type { MasterContext } from './context.js';
-import { type Agent, type Introduction, isSameInfo, machineOf } from './model/agent.js';
-import type { Task } from './model/task.js';
-import { sendCheckpoint, withKnownCheckpoint } from './operations/checkpoints.js';
-import { demandsToJoin } from './operations/demands.js';
+import { parsePid, type Pid } from '../../net/libprocess/pid.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import type { internal } from '../../protocol/messages.js';
+import type { MasterContext } from '../context.js';
+import { type Agent, type Introduction, isSameInfo, machineOf } from '../model/agent.js';
+import type { Task } from '../model/task.js';
+import { sendCheckpoint, withKnownCheckpoint } from '../operations/checkpoints.js';
+import { demandsToJoin } from '../operations/demands.js';
+import { readIntroduction, readWorkload, type Workload } from '../validation/agent.js';
+import { type AgentPresence, GONE_MESSAGE } from './presence.js';
 import { isSameProcess, type Relaunch, relaunchesOf } from './relaunches.js';
-import { readIntroduction, readWorkload, type Workload } from './validation/agent.js';
+import type { AgentWorkloads } from './workloads.js';
 
 /**
  * Whether a request was held up on an old connection, and so lists tasks as they no longer are. An agent's clock may go

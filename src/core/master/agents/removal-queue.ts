@@ -1,5 +1,5 @@
 // Spaces out the removal of agents, so that a fault in the network cannot make frameworks replace every task at once.
-import type { MasterContext } from './context.js';
+import type { MasterContext } from '../context.js';
 
 export interface Removal {
   /** Asked when its turn comes, as the agent may have been heard from since. */

@@ -1,7 +1,7 @@
 // The agents that a framework wants offers of, by role. Anything invalid throws a `MalformedError`.
-import type { AgentTest } from '../allocator/profiles.js';
-import { MalformedError } from '../protocol/malformed.js';
-import type { AgentInfo, scheduler } from '../protocol/messages.js';
+import type { AgentTest } from '../../allocator/profiles.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import type { AgentInfo, scheduler } from '../../protocol/messages.js';
 import { compilePatterns, type TextTest } from './constraint-patterns.js';
 
 const CONSTRAINTS_MAX = 10_000;

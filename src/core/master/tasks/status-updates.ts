@@ -1,13 +1,13 @@
 // Updates on their way from an agent to a scheduler, and acknowledgements on their way back.
-import { MalformedError } from '../protocol/malformed.js';
-import type { internal, scheduler, TaskID, TaskStatus } from '../protocol/messages.js';
-import { isForMasterToSay, isTerminal } from '../protocol/task-states.js';
-import { changed, RecentSet } from '../runtime/collections.js';
-import { UUID_BYTES } from '../runtime/random.js';
-import type { MasterContext } from './context.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import type { Task } from './model/task.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import type { internal, scheduler, TaskID, TaskStatus } from '../../protocol/messages.js';
+import { isForMasterToSay, isTerminal } from '../../protocol/task-states.js';
+import { changed, RecentSet } from '../../runtime/collections.js';
+import { UUID_BYTES } from '../../runtime/random.js';
+import type { MasterContext } from '../context.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import type { Task } from '../model/task.js';
 import type { Tasks } from './tasks.js';
 
 const ACKNOWLEDGED_ENDS_MAX = 10_000;

@@ -1,13 +1,13 @@
-import type { Task as TaskMessage, TaskState, TaskStatus } from '../protocol/messages.js';
-import { isTerminal } from '../protocol/task-states.js';
-import { Resources } from '../resources/resources.js';
-import { SECOND } from '../runtime/clock.js';
-import { changed } from '../runtime/collections.js';
-import type { MasterContext } from './context.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import { Task, type TaskSnapshot } from './model/task.js';
-import { askerOf } from './observation/refusals.js';
+import type { Task as TaskMessage, TaskState, TaskStatus } from '../../protocol/messages.js';
+import { isTerminal } from '../../protocol/task-states.js';
+import { Resources } from '../../resources/resources.js';
+import { SECOND } from '../../runtime/clock.js';
+import { changed } from '../../runtime/collections.js';
+import type { MasterContext } from '../context.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import { Task, type TaskSnapshot } from '../model/task.js';
+import { askerOf } from '../observation/refusals.js';
 
 /** A task that flaps between states keeps only its latest ones. */
 const STATUSES_PER_TASK_MAX = 32;

@@ -1,8 +1,8 @@
-import type { Reading } from '../metrics/metrics.js';
-import { ACTIVE_STATES } from '../protocol/task-states.js';
-import { fromMilli } from '../resources/scalar.js';
-import { SECOND } from '../runtime/clock.js';
-import type { MasterContext } from './context.js';
+import type { Reading } from '../../metrics/metrics.js';
+import { ACTIVE_STATES } from '../../protocol/task-states.js';
+import { fromMilli } from '../../resources/scalar.js';
+import { SECOND } from '../../runtime/clock.js';
+import type { MasterContext } from '../context.js';
 import { taskStateMetric } from './counters.js';
 
 const RESOURCE_NAMES = ['cpus', 'gpus', 'mem', 'disk'].flatMap((name) => [name, `${name}_revocable`]);

@@ -1,10 +1,10 @@
 // Frameworks are not stored, so a new master cannot tell whose one is until an agent returns with its tasks. Whoever
 // subscribed with its id before then would get those tasks. So under ACLs an id holds a digest of its principal.
 import { createHash } from 'node:crypto';
-import type { MasterFlags } from '../flags/master-flags.js';
-import type { FrameworkInfo } from '../protocol/messages.js';
-import type { Problem } from '../protocol/problems.js';
-import { PRINCIPAL_CHANGED } from './validation/framework.js';
+import type { MasterFlags } from '../../flags/master-flags.js';
+import type { FrameworkInfo } from '../../protocol/messages.js';
+import type { Problem } from '../../protocol/problems.js';
+import { PRINCIPAL_CHANGED } from '../validation/framework.js';
 
 const SEALED = /^[\da-f-]{36}(-[\da-f]{16})-\d{4,}$/;
 

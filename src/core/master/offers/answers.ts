@@ -1,14 +1,14 @@
-import type { Offer as OfferMessage, OfferID, scheduler, TaskInfo } from '../protocol/messages.js';
-import { lostStateFor } from '../protocol/task-states.js';
-import type { MasterContext } from './context.js';
-import type { Launches } from './launches.js';
-import type { Framework } from './model/framework.js';
-import type { Offer } from './model/offer.js';
-import { askerOf } from './observation/refusals.js';
+import type { Offer as OfferMessage, OfferID, scheduler, TaskInfo } from '../../protocol/messages.js';
+import { lostStateFor } from '../../protocol/task-states.js';
+import type { MasterContext } from '../context.js';
+import type { Framework } from '../model/framework.js';
+import type { Offer } from '../model/offer.js';
+import { askerOf } from '../observation/refusals.js';
+import type { OperationRequests } from '../operations/requests.js';
+import type { Launches } from '../tasks/launches.js';
+import type { Tasks } from '../tasks/tasks.js';
+import { offersProblem } from '../validation/offers.js';
 import { type Offers, type Purse, refusalIn } from './offers.js';
-import type { OperationRequests } from './operations/requests.js';
-import type { Tasks } from './tasks.js';
-import { offersProblem } from './validation/offers.js';
 
 export const isLaunch = ({ type }: OfferMessage.Operation): boolean => type === 'LAUNCH' || type === 'LAUNCH_GROUP';
 

@@ -1,17 +1,17 @@
 // An offer ends in exactly one of three ways: it is used, discarded or rescinded. Nothing outside this file gives
 // offered resources back, so none can leak or return twice.
 import assert from 'node:assert';
-import type { Grant } from '../allocator/allocator.js';
-import { downgradeOffer } from '../protocol/compatibility.js';
-import type { Filters } from '../protocol/messages.js';
-import type { Resources } from '../resources/resources.js';
-import { DAY, SECOND } from '../runtime/clock.js';
-import type { MasterContext } from './context.js';
-import type { OfferEnding } from './events.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import { type Offer, offerMessage } from './model/offer.js';
-import { sumOf } from './model/usage.js';
+import type { Grant } from '../../allocator/allocator.js';
+import { downgradeOffer } from '../../protocol/compatibility.js';
+import type { Filters } from '../../protocol/messages.js';
+import type { Resources } from '../../resources/resources.js';
+import { DAY, SECOND } from '../../runtime/clock.js';
+import type { MasterContext } from '../context.js';
+import type { OfferEnding } from '../events.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import { type Offer, offerMessage } from '../model/offer.js';
+import { sumOf } from '../model/usage.js';
 
 const REFUSAL_DEFAULT = 5 * SECOND;
 const REFUSAL_MAX = 365 * DAY;

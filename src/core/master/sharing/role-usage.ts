@@ -1,11 +1,11 @@
-import { isTerminal } from '../protocol/task-states.js';
-import { countOf } from '../resources/amounts.js';
-import { Quantities } from '../resources/quantities.js';
-import type { Resource } from '../resources/resource.js';
-import { ancestorRoles, DEFAULT_ROLE } from '../resources/roles.js';
-import { ensure } from '../runtime/collections.js';
-import type { MasterContext } from './context.js';
-import { sumOf } from './model/usage.js';
+import { isTerminal } from '../../protocol/task-states.js';
+import { countOf } from '../../resources/amounts.js';
+import { Quantities } from '../../resources/quantities.js';
+import type { Resource } from '../../resources/resource.js';
+import { ancestorRoles, DEFAULT_ROLE } from '../../resources/roles.js';
+import { ensure } from '../../runtime/collections.js';
+import type { MasterContext } from '../context.js';
+import { sumOf } from '../model/usage.js';
 
 type Measure = 'allocated' | 'offered' | 'reserved' | 'consumed';
 

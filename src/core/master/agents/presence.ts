@@ -1,17 +1,17 @@
-import type { Actor } from '../net/libprocess/transport.js';
-import { toNanoseconds } from '../protocol/int64.js';
-import type { AgentInfo } from '../protocol/messages.js';
-import { hasCapability } from '../protocol/frameworks.js';
-import { lostStateFor } from '../protocol/task-states.js';
-import { every, SECOND, type Timer } from '../runtime/clock.js';
-import { UserError } from '../runtime/errors.js';
-import type { MasterContext } from './context.js';
-import type { Executors } from './executors.js';
-import { Agent, type Introduction, isSameInfo } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import type { Offers } from './offers.js';
+import type { Actor } from '../../net/libprocess/transport.js';
+import { hasCapability } from '../../protocol/frameworks.js';
+import { toNanoseconds } from '../../protocol/int64.js';
+import type { AgentInfo } from '../../protocol/messages.js';
+import { lostStateFor } from '../../protocol/task-states.js';
+import { every, SECOND, type Timer } from '../../runtime/clock.js';
+import { UserError } from '../../runtime/errors.js';
+import type { MasterContext } from '../context.js';
+import { Agent, type Introduction, isSameInfo } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import type { Offers } from '../offers/offers.js';
+import type { Executors } from '../tasks/executors.js';
+import type { Ruling, Tasks } from '../tasks/tasks.js';
 import { RemovalQueue } from './removal-queue.js';
-import type { Ruling, Tasks } from './tasks.js';
 
 export const GONE_MESSAGE = 'Agent has been marked gone';
 

@@ -1,12 +1,12 @@
-import type { AgentTest, Minimums } from '../allocator/profiles.js';
-import type { MasterFlags } from '../flags/master-flags.js';
-import { rolesOf } from '../protocol/frameworks.js';
-import { MalformedError } from '../protocol/malformed.js';
-import type { FrameworkInfo, scheduler } from '../protocol/messages.js';
-import { firstProblem, within } from '../protocol/problems.js';
-import { amountsFromWire } from '../resources/amounts.js';
-import { compileOfferConstraints } from './offer-constraints.js';
-import { frameworkProblem, unlistedRoleProblem, unsubscribedRoleProblem } from './validation/framework.js';
+import type { AgentTest, Minimums } from '../../allocator/profiles.js';
+import type { MasterFlags } from '../../flags/master-flags.js';
+import { rolesOf } from '../../protocol/frameworks.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import type { FrameworkInfo, scheduler } from '../../protocol/messages.js';
+import { firstProblem, within } from '../../protocol/problems.js';
+import { amountsFromWire } from '../../resources/amounts.js';
+import { frameworkProblem, unlistedRoleProblem, unsubscribedRoleProblem } from '../validation/framework.js';
+import { compileOfferConstraints } from './constraints.js';
 
 /** What a framework has said of the offers it wants, beyond its roles. */
 export interface OfferWishes {

@@ -1,7 +1,7 @@
 // The regular expressions in one framework's offer constraints, bounded in what they cost to compile and to match.
-import { MalformedError } from '../protocol/malformed.js';
-import { messageOf } from '../runtime/errors.js';
-import { compileLinearRegex, compileWithin, type LinearRegex } from '../runtime/linear-regex.js';
+import { MalformedError } from '../../protocol/malformed.js';
+import { messageOf } from '../../runtime/errors.js';
+import { compileLinearRegex, compileWithin, type LinearRegex } from '../../runtime/linear-regex.js';
 
 const CHARACTERS_MAX = 1024;
 /** Every pattern may be tried on every agent. A larger limit on one program raises this too. */

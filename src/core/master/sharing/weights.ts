@@ -1,10 +1,10 @@
-import { HttpError } from '../net/http/exchange.js';
-import type { WeightInfo } from '../protocol/messages.js';
-import { firstProblem, type Problem } from '../protocol/problems.js';
-import { roleProblem } from '../resources/roles.js';
-import type { MasterContext } from './context.js';
-import type { Offers } from './offers.js';
-import { unlistedRoleProblem } from './validation/framework.js';
+import { HttpError } from '../../net/http/exchange.js';
+import type { WeightInfo } from '../../protocol/messages.js';
+import { firstProblem, type Problem } from '../../protocol/problems.js';
+import { roleProblem } from '../../resources/roles.js';
+import type { MasterContext } from '../context.js';
+import type { Offers } from '../offers/offers.js';
+import { unlistedRoleProblem } from '../validation/framework.js';
 
 /** How much of the cluster a role gets beside its siblings. */
 export class Weights {

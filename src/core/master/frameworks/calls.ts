@@ -1,8 +1,8 @@
 // What a master does with each call of a subscribed framework, whichever protocol brought it.
-import type { scheduler } from '../protocol/messages.js';
-import type { CounterName } from './counters.js';
-import type { Framework } from './model/framework.js';
-import type { MasterParts } from './parts.js';
+import type { scheduler } from '../../protocol/messages.js';
+import type { Framework } from '../model/framework.js';
+import type { CounterName } from '../observation/counters.js';
+import type { MasterParts } from '../parts.js';
 
 const COUNTERS: Partial<Record<scheduler.Call.Type, CounterName>> = {
   TEARDOWN: 'messages_unregister_framework',

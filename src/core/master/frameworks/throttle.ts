@@ -1,14 +1,14 @@
 // `--rate_limits`: the calls of a principal's frameworks wait in one line, and are taken from it at its rate.
-import type { Rate, RateLimits } from '../access/rate-limits.js';
-import type { Reading } from '../metrics/metrics.js';
-import { counterFamily } from '../metrics/series.js';
-import { isHostedFrameworkId } from '../protocol/extensions.js';
-import type { Problem } from '../protocol/problems.js';
-import { type Clock, SECOND } from '../runtime/clock.js';
-import { ensure } from '../runtime/collections.js';
-import { messageOf } from '../runtime/errors.js';
-import type { MasterContext } from './context.js';
-import type { Framework } from './model/framework.js';
+import type { Rate, RateLimits } from '../../access/rate-limits.js';
+import type { Reading } from '../../metrics/metrics.js';
+import { counterFamily } from '../../metrics/series.js';
+import { isHostedFrameworkId } from '../../protocol/extensions.js';
+import type { Problem } from '../../protocol/problems.js';
+import { type Clock, SECOND } from '../../runtime/clock.js';
+import { ensure } from '../../runtime/collections.js';
+import { messageOf } from '../../runtime/errors.js';
+import type { MasterContext } from '../context.js';
+import type { Framework } from '../model/framework.js';
 
 /** These hold for each line whatever its capacity, which Mesos lets be unlimited. */
 export const WAITING_CALLS_MAX = 100_000;

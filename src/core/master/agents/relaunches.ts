@@ -1,10 +1,10 @@
 // A launch can die with the agent that it was sent to. One of ours stores a task before it runs it, so a task that it
 // does not list after a restart never ran, and can be sent again. Apache Mesos's agent names no incarnation.
-import { ensure } from '../runtime/collections.js';
-import type { Agent, Introduction } from './model/agent.js';
-import type { Executor } from './model/executor.js';
-import type { Framework } from './model/framework.js';
-import type { Dispatch, Task } from './model/task.js';
+import { ensure } from '../../runtime/collections.js';
+import type { Agent, Introduction } from '../model/agent.js';
+import type { Executor } from '../model/executor.js';
+import type { Framework } from '../model/framework.js';
+import type { Dispatch, Task } from '../model/task.js';
 
 export interface Relaunch {
   readonly framework: Framework;

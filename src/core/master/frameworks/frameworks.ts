@@ -1,20 +1,20 @@
-import { NULL_PID, type Pid } from '../net/libprocess/pid.js';
-import { isCliFramework, isHostedFrameworkId } from '../protocol/extensions.js';
-import { rolesOf } from '../protocol/frameworks.js';
-import { toNanoseconds } from '../protocol/int64.js';
-import type { FrameworkInfo, scheduler } from '../protocol/messages.js';
-import type { Problem } from '../protocol/problems.js';
-import { SECOND } from '../runtime/clock.js';
-import type { MasterContext } from './context.js';
-import type { Executors } from './executors.js';
-import { sealFor, sealProblem } from './framework-seal.js';
-import type { Agent } from './model/agent.js';
-import { Framework, type SchedulerConnection } from './model/framework.js';
-import { askerOf } from './observation/refusals.js';
-import { readWishes } from './offer-wishes.js';
-import type { Offers } from './offers.js';
-import type { Tasks } from './tasks.js';
-import { immutableFieldProblem, principalProblem, unsubscribedRoleProblem } from './validation/framework.js';
+import { NULL_PID, type Pid } from '../../net/libprocess/pid.js';
+import { isCliFramework, isHostedFrameworkId } from '../../protocol/extensions.js';
+import { rolesOf } from '../../protocol/frameworks.js';
+import { toNanoseconds } from '../../protocol/int64.js';
+import type { FrameworkInfo, scheduler } from '../../protocol/messages.js';
+import type { Problem } from '../../protocol/problems.js';
+import { SECOND } from '../../runtime/clock.js';
+import type { MasterContext } from '../context.js';
+import type { Agent } from '../model/agent.js';
+import { Framework, type SchedulerConnection } from '../model/framework.js';
+import { askerOf } from '../observation/refusals.js';
+import type { Offers } from '../offers/offers.js';
+import { readWishes } from '../offers/wishes.js';
+import type { Executors } from '../tasks/executors.js';
+import type { Tasks } from '../tasks/tasks.js';
+import { immutableFieldProblem, principalProblem, unsubscribedRoleProblem } from '../validation/framework.js';
+import { sealFor, sealProblem } from './id-seal.js';
 
 export const HEARTBEAT_INTERVAL = 15 * SECOND;
 /** A command that does not watch ZooKeeper leaves a leader that has vanished only after three missed heartbeats. */

@@ -1,19 +1,19 @@
 // Squares what a returning agent is running with what the master believes.
-import type { internal, Task as TaskMessage, TaskStatus } from '../protocol/messages.js';
-import { isTerminal } from '../protocol/task-states.js';
-import { SECOND } from '../runtime/clock.js';
-import { changed, groupBy } from '../runtime/collections.js';
-import type { MasterContext } from './context.js';
-import { sendLaunch } from './dispatch.js';
-import type { Executors } from './executors.js';
-import type { Frameworks } from './frameworks.js';
-import type { Kills } from './kills.js';
-import type { Agent } from './model/agent.js';
-import type { Framework } from './model/framework.js';
-import type { Task } from './model/task.js';
+import type { internal, Task as TaskMessage, TaskStatus } from '../../protocol/messages.js';
+import { isTerminal } from '../../protocol/task-states.js';
+import { SECOND } from '../../runtime/clock.js';
+import { changed, groupBy } from '../../runtime/collections.js';
+import type { MasterContext } from '../context.js';
+import type { Frameworks } from '../frameworks/frameworks.js';
+import type { Agent } from '../model/agent.js';
+import type { Framework } from '../model/framework.js';
+import type { Task } from '../model/task.js';
+import { sendLaunch } from '../tasks/dispatch.js';
+import type { Executors } from '../tasks/executors.js';
+import type { Kills } from '../tasks/kills.js';
+import type { Tasks } from '../tasks/tasks.js';
+import type { Workload } from '../validation/agent.js';
 import type { Relaunch } from './relaunches.js';
-import type { Tasks } from './tasks.js';
-import type { Workload } from './validation/agent.js';
 
 /** Why frameworks may believe the agent's tasks lost. After a restart of the master they have no reason to. */
 export type Absence = 'Disconnected' | 'Unreachable' | 'Unknown';

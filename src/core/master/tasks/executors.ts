@@ -1,8 +1,8 @@
-import type { internal, scheduler } from '../protocol/messages.js';
-import type { MasterContext } from './context.js';
-import type { Agent } from './model/agent.js';
-import type { Executor } from './model/executor.js';
-import type { Framework } from './model/framework.js';
+import type { internal, scheduler } from '../../protocol/messages.js';
+import type { MasterContext } from '../context.js';
+import type { Agent } from '../model/agent.js';
+import type { Executor } from '../model/executor.js';
+import type { Framework } from '../model/framework.js';
 
 /** Frameworks' own executors: their resources, their ends, and the messages between them and their schedulers. */
 export class Executors {

@@ -1,8 +1,8 @@
-import type { TaskState } from '../protocol/messages.js';
-import type { Kind } from '../resources/kind.js';
-import { Quantities } from '../resources/quantities.js';
-import { milliOf } from '../resources/resource.js';
-import type { Resources } from '../resources/resources.js';
+import type { TaskState } from '../../protocol/messages.js';
+import type { Kind } from '../../resources/kind.js';
+import { Quantities } from '../../resources/quantities.js';
+import { milliOf } from '../../resources/resource.js';
+import type { Resources } from '../../resources/resources.js';
 
 type Change = 1 | -1;
 

@@ -1,15 +1,15 @@
-import { NO_QUOTA, type QuotaLedger } from '../allocator/quota-ledger.js';
-import { isRationed, type Role } from '../allocator/roles.js';
-import { HttpError } from '../net/http/exchange.js';
-import type { quota } from '../protocol/messages.js';
-import { firstProblem, type Problem } from '../protocol/problems.js';
-import { type Amounts, amountsFromWire } from '../resources/amounts.js';
-import { milliOf } from '../resources/resource.js';
-import type { MasterContext } from './context.js';
-import type { Offer } from './model/offer.js';
-import type { Offers } from './offers.js';
-import { unlistedRoleProblem } from './validation/framework.js';
-import { excessProblem, quotaConfigProblem, totalGuarantees } from './validation/quota.js';
+import { NO_QUOTA, type QuotaLedger } from '../../allocator/quota-ledger.js';
+import { isRationed, type Role } from '../../allocator/roles.js';
+import { HttpError } from '../../net/http/exchange.js';
+import type { quota } from '../../protocol/messages.js';
+import { firstProblem, type Problem } from '../../protocol/problems.js';
+import { type Amounts, amountsFromWire } from '../../resources/amounts.js';
+import { milliOf } from '../../resources/resource.js';
+import type { MasterContext } from '../context.js';
+import type { Offer } from '../model/offer.js';
+import type { Offers } from '../offers/offers.js';
+import { unlistedRoleProblem } from '../validation/framework.js';
+import { excessProblem, quotaConfigProblem, totalGuarantees } from '../validation/quota.js';
 
 const FORCE_HINT = "(use 'force' flag to bypass this check)";
 

@@ -1,19 +1,19 @@
-import { launchDemands } from '../access/guard.js';
-import { exclusivePart } from '../allocator/round.js';
-import type { ExecutorInfo, Offer, Task as TaskMessage, TaskInfo, TaskStatus } from '../protocol/messages.js';
-import type { MasterContext } from './context.js';
-import { sendLaunch } from './dispatch.js';
-import type { Executors } from './executors.js';
-import type { Task } from './model/task.js';
-import type { Purse } from './offers.js';
-import type { Tasks } from './tasks.js';
+import { launchDemands } from '../../access/guard.js';
+import { exclusivePart } from '../../allocator/round.js';
+import type { ExecutorInfo, Offer, Task as TaskMessage, TaskInfo, TaskStatus } from '../../protocol/messages.js';
+import type { MasterContext } from '../context.js';
+import type { Task } from '../model/task.js';
+import type { Purse } from '../offers/offers.js';
 import {
   type Launch,
   type LaunchSite,
   type Priced,
   validateGroupLaunch,
   validateTaskLaunch,
-} from './validation/launch.js';
+} from '../validation/launch.js';
+import { sendLaunch } from './dispatch.js';
+import type { Executors } from './executors.js';
+import type { Tasks } from './tasks.js';
 
 function siteOf({ framework, agent, role, left }: Purse): LaunchSite {
   return {

@@ -1,8 +1,8 @@
-import type { scheduler, TaskStatus } from '../protocol/messages.js';
-import { type LostState, lostStateFor } from '../protocol/task-states.js';
-import type { MasterContext } from './context.js';
-import type { Framework } from './model/framework.js';
-import type { Task } from './model/task.js';
+import type { scheduler, TaskStatus } from '../../protocol/messages.js';
+import { type LostState, lostStateFor } from '../../protocol/task-states.js';
+import type { MasterContext } from '../context.js';
+import type { Framework } from '../model/framework.js';
+import type { Task } from '../model/task.js';
 import type { Tasks } from './tasks.js';
 
 /** Tells a framework what has become of its tasks. */
