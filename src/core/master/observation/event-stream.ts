@@ -45,7 +45,7 @@ export class EventStream {
       heartbeat_interval_seconds: HEARTBEAT_INTERVAL / SECOND,
     };
     const state = piecesOf(type, 'mesos.v1.master.Event', { type: 'SUBSCRIBED', subscribed });
-    const feed = new Feed(stream, inSlices(state), this.context.clock);
+    const feed = new Feed(stream, inSlices(state), this.context.clock, this.context.log);
     feed.write(recordOf(type, { type: 'HEARTBEAT' }));
     this.#subscribers.set(stream, { feed, type, permit });
     this.#heartbeats ??= every(this.context.clock, HEARTBEAT_INTERVAL, () =>
