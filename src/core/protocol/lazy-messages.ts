@@ -29,8 +29,8 @@ function* jsonPieces(name: string, message: Fields): Generator<Piece> {
     if (value instanceof LazyList) {
       let before = `${key}[`;
       for (const batch of value.batches) {
-        yield before + fieldText(field, batch).slice(1, -1);
-        before = ',';
+        yield batch.length > 0 ? before + fieldText(field, batch).slice(1, -1) : WORKING;
+        if (batch.length > 0) before = ',';
       }
       if (before !== ',') continue;
       yield ']';
@@ -52,7 +52,7 @@ function* protobufPieces(name: string, message: Fields): Generator<Uint8Array | 
   for (const field of schemas().messages[name] ?? []) {
     const value = message[field.name];
     const encoded = (part: unknown): Buffer => encode(name as MessageName, { [field.name]: part });
-    if (value instanceof LazyList) for (const batch of value.batches) yield encoded(batch);
+    if (value instanceof LazyList) for (const batch of value.batches) yield batch.length > 0 ? encoded(batch) : WORKING;
     else if (isLazy(value)) yield* delimited(field.number, protobufPieces(field.type, value as Fields));
     else if (value !== undefined) yield encoded(value);
   }

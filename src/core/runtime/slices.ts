@@ -5,7 +5,7 @@ const BATCH_ITEMS = 64;
 
 /** A list whose elements are made a batch at a time as it is written, so that it is never in memory whole. */
 export class LazyList<Element> {
-  /** No batch is empty. They can be read once. */
+  /** An empty batch stands for work that has found no element yet. They can be read once. */
   constructor(readonly batches: Iterable<readonly Element[]>) {}
 }
 

@@ -1,4 +1,4 @@
-import { LazyList } from '../../runtime/slices.js';
+import { LazyList, type Piece, WORKING } from '../../runtime/slices.js';
 
 /** A JSON object, some of whose values may be lazy lists: of documents, or of their JSON texts. */
 export type Document = Readonly<Record<string, unknown>>;
@@ -11,7 +11,7 @@ function hasLazyList(document: Document): boolean {
 type Element = Document | string;
 
 /** A list's elements are alike, so the first says how to write them all. */
-function* batchPieces(batch: readonly Element[], before: string): Generator<string> {
+function* batchPieces(batch: readonly Element[], before: string): Generator<Piece> {
   const [first = ''] = batch;
   if (typeof first === 'string') {
     yield before + (batch as string[]).join(',');
@@ -25,17 +25,21 @@ function* batchPieces(batch: readonly Element[], before: string): Generator<stri
   }
 }
 
-function* listPieces(list: LazyList<Element>): Generator<string> {
+function* listPieces(list: LazyList<Element>): Generator<Piece> {
   let before = '[';
   for (const batch of list.batches) {
-    yield* batchPieces(batch, before);
-    before = ',';
+    if (batch.length === 0) {
+      yield WORKING;
+    } else {
+      yield* batchPieces(batch, before);
+      before = ',';
+    }
   }
   yield before === '[' ? '[]' : ']';
 }
 
 /** The document's text, in pieces. */
-export function* jsonPieces(document: Document): Generator<string> {
+export function* jsonPieces(document: Document): Generator<Piece> {
   let text = '{';
   let separator = '';
   for (const [key, value] of Object.entries(document)) {

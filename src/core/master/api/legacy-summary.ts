@@ -9,9 +9,8 @@ import { Counts } from '../model/framework-counts.js';
 import { allTasksOf, snapshotOfAgent, snapshotOfFramework } from '../model/snapshots.js';
 import { frameworksSeen } from '../model/visibility.js';
 import { type Document, jsonPieces } from './json-document.js';
+import { frameworkList, TASKS_VISITED_AT_ONCE } from './lazy-lists.js';
 import { agentJson, frameworkJson } from './legacy-views.js';
-
-const TASKS_COUNTED_AT_ONCE = 256;
 
 // prettier-ignore
 const FRAMEWORK_KEYS = [
@@ -38,16 +37,15 @@ class Summary {
 
 export function stateSummary({ info, flags, cluster }: MasterContext, permit: Permit): Iterable<Piece> {
   const agents = [...cluster.agents.values()].map(snapshotOfAgent);
-  const frameworks = frameworksSeen(permit, cluster.frameworks.values()).map((framework) => ({
-    framework: snapshotOfFramework(framework),
-    summary: new Summary(),
-  }));
-  const byAgent = new Map<string, Summary>();
+  const frameworks = frameworksSeen(permit, cluster.frameworks.values()).map(snapshotOfFramework);
+  const [byAgent, byFramework] = [new Map<string, Summary>(), new Map<string, Summary>()];
   const onAgent = (id: string): Summary => ensure(byAgent, id, () => new Summary());
+  const ofFramework = (id: string): Summary => ensure(byFramework, id, () => new Summary());
 
   function* pieces(): Generator<Piece> {
-    for (const { framework, summary } of frameworks) {
-      for (const batch of inBatches(allTasksOf(framework), TASKS_COUNTED_AT_ONCE)) {
+    for (const framework of frameworks) {
+      const summary = ofFramework(framework.id);
+      for (const batch of inBatches(allTasksOf(framework), TASKS_VISITED_AT_ONCE)) {
         for (const { record } of batch) {
           summary.add(record.state, record.agent_id.value);
           onAgent(record.agent_id.value).add(record.state, framework.id);
@@ -59,9 +57,12 @@ export function stateSummary({ info, flags, cluster }: MasterContext, permit: Pe
       hostname: info.hostname,
       cluster: flags.cluster,
       slaves: lazyList(agents, (agent) => onAgent(agent.id).addTo(agentJson(agent, permit), 'framework_ids')),
-      frameworks: lazyList(frameworks, ({ framework, summary }) => {
-        const full = frameworkJson(framework, permit);
-        return summary.addTo(Object.fromEntries(FRAMEWORK_KEYS.map((key) => [key, full[key]])), 'slave_ids');
+      frameworks: frameworkList(frameworks, (framework, used) => {
+        const full = frameworkJson(framework, used, permit);
+        return ofFramework(framework.id).addTo(
+          Object.fromEntries(FRAMEWORK_KEYS.map((key) => [key, full[key]])),
+          'slave_ids',
+        );
       }),
     });
   }

@@ -1,4 +1,4 @@
-// /tasks
+// /tasks: one page of all frameworks' tasks, by the time that each started.
 import type { Permit } from '../../access/guard.js';
 import { inBatches, lazyList, type Piece, WORKING } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
@@ -6,10 +6,10 @@ import { allTasksOf, snapshotOfFramework } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
 import { tasksSeen } from '../model/visibility.js';
 import { jsonPieces } from './json-document.js';
+import { TASKS_VISITED_AT_ONCE } from './lazy-lists.js';
 import { taskJson } from './legacy-views.js';
 
 const LIMIT_DEFAULT = 100;
-const TASKS_SIFTED_AT_ONCE = 256;
 
 /** Whether an id is the one that the query asks for, if it asks for one. */
 export function selector(query: URLSearchParams, name: string): (id: string) => boolean {
@@ -40,7 +40,7 @@ export function taskPage({ cluster }: MasterContext, permit: Permit, query: URLS
   function* pieces(): Generator<Piece> {
     const candidates: TaskSnapshot[] = [];
     for (const framework of frameworks) {
-      for (const batch of inBatches(allTasksOf(framework), TASKS_SIFTED_AT_ONCE)) {
+      for (const batch of inBatches(allTasksOf(framework), TASKS_VISITED_AT_ONCE)) {
         for (const task of tasksSeen(permit, framework, batch))
           if (isTask(task.record.task_id.value)) candidates.push(task);
         // What is past the page's end now can never be on it, so a short page needs no long sort.

@@ -19,9 +19,10 @@ import { lazyList } from '../../runtime/slices.js';
 import type { Offer } from '../model/offer.js';
 import { type AgentSnapshot, type FrameworkSnapshot, usedOn } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
-import { sumOf, usedBy } from '../model/usage.js';
-import { executorsSeen, tasksSeen } from '../model/visibility.js';
+import { sumOf } from '../model/usage.js';
+import { executorsSeen } from '../model/visibility.js';
 import type { Document } from './json-document.js';
+import { taskList, type TasksOf } from './lazy-lists.js';
 import { inBothFormats } from './views.js';
 
 const secondsOf = (instant: number | undefined): number | undefined => instant && instant / SECOND;
@@ -87,13 +88,12 @@ export function fullAgentJson(agent: AgentSnapshot, permit: Permit): LegacyObjec
   });
 }
 
-export function frameworkJson(framework: FrameworkSnapshot, permit: Permit): Document {
+export function frameworkJson(framework: FrameworkSnapshot, used: Resources, permit: Permit): Document {
   const { id, pid, info, roles, isActive, isConnected, isRecovered, registeredAt, reregisteredAt, removedAt } =
     framework;
-  const { tasks, executors, offers } = framework;
   const { offerConstraints = {} } = framework.wishes;
-  const listed = (all: Iterable<TaskSnapshot>): unknown => lazyList(tasksSeen(permit, framework, all), taskJson);
-  const [used, offered] = [usedBy(tasks, executors), sumOf(offers)];
+  const listed = (tasksOf: TasksOf): unknown => taskList([framework], tasksOf, permit, taskJson);
+  const offered = sumOf(framework.offers);
   return {
     id,
     name: info.name,
@@ -116,10 +116,10 @@ export function frameworkJson(framework: FrameworkSnapshot, permit: Permit): Doc
     resources: legacyResources(used.plus(offered)),
     ...(hasCapability(info, 'MULTI_ROLE') ? { roles } : { role: roles[0] }),
     labels: legacyLabels(info.labels),
-    tasks: listed(tasks),
-    unreachable_tasks: listed(framework.unreachableTasks),
-    completed_tasks: listed(framework.completedTasks),
-    offers: lazyList(offers, offerJson),
+    tasks: listed(({ tasks }) => tasks),
+    unreachable_tasks: listed(({ unreachableTasks }) => unreachableTasks),
+    completed_tasks: listed(({ completedTasks }) => completedTasks),
+    offers: lazyList(framework.offers, offerJson),
     executors: lazyList(executorsSeen(permit, framework), (each) =>
       Object.assign(legacyExecutor(each.info, each.resources), { slave_id: each.agent.id }),
     ),

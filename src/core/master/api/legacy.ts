@@ -10,6 +10,7 @@ import type { Framework } from '../model/framework.js';
 import { snapshotOfAgent, snapshotOfFramework } from '../model/snapshots.js';
 import { frameworksSeen } from '../model/visibility.js';
 import { type Document, jsonPieces } from './json-document.js';
+import { frameworkList } from './lazy-lists.js';
 import { stateSummary } from './legacy-summary.js';
 import { selector, taskPage } from './legacy-tasks.js';
 import { agentInfoJson, agentJson, frameworkJson, fullAgentJson } from './legacy-views.js';
@@ -28,8 +29,7 @@ function agentLists(context: MasterContext, permit: Permit, isWanted: Selector, 
 function frameworkLists({ cluster }: MasterContext, permit: Permit, isWanted: Selector): Document {
   const listOf = (frameworks: readonly Framework[]): unknown => {
     const wanted = frameworksSeen(permit, frameworks).filter(({ id }) => isWanted(id));
-    // One to a batch, as each adds up its tasks.
-    return lazyList(wanted.map(snapshotOfFramework), (framework) => frameworkJson(framework, permit), 1);
+    return frameworkList(wanted.map(snapshotOfFramework), (framework, used) => frameworkJson(framework, used, permit));
   };
   return {
     frameworks: listOf([...cluster.frameworks.values()]),

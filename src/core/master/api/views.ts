@@ -3,7 +3,7 @@ import type { Permit } from '../../access/guard.js';
 import { downgradeResources } from '../../protocol/compatibility.js';
 import { toNanoseconds } from '../../protocol/int64.js';
 import type { Lazy } from '../../protocol/lazy-messages.js';
-import type { AgentInfo, master, Resource, Task, TimeInfo } from '../../protocol/messages.js';
+import type { AgentInfo, master, Offer, Resource, Task, TimeInfo } from '../../protocol/messages.js';
 import { toWire } from '../../protocol/resources.js';
 import type { Resources } from '../../resources/resources.js';
 import { type LazyList, lazyList } from '../../runtime/slices.js';
@@ -17,9 +17,10 @@ import {
   snapshotOfFramework,
   usedOn,
 } from '../model/snapshots.js';
-import { taskMessage, type TaskSnapshot } from '../model/task.js';
+import { taskMessage } from '../model/task.js';
 import { sumOf, usedBy } from '../model/usage.js';
-import { executorsSeen, frameworksSeen, tasksSeen } from '../model/visibility.js';
+import { executorsSeen, frameworksSeen } from '../model/visibility.js';
+import { frameworkList, taskList, type TasksOf } from './lazy-lists.js';
 
 export const inBothFormats = (resources: Resources): readonly Resource[] =>
   downgradeResources(toWire(resources), 'endpoint');
@@ -49,7 +50,12 @@ export function agentView(agent: AgentSnapshot, permit: Permit): master.Response
   };
 }
 
-export function frameworkView(framework: FrameworkSnapshot, permit: Permit): master.Response.GetFrameworks.Framework {
+function frameworkView(
+  framework: FrameworkSnapshot,
+  used: Resources,
+  offers: readonly Offer[],
+  permit: Permit,
+): master.Response.GetFrameworks.Framework {
   return {
     framework_info: framework.info,
     active: framework.isActive,
@@ -58,15 +64,21 @@ export function frameworkView(framework: FrameworkSnapshot, permit: Permit): mas
     registered_time: timeOf(framework.registeredAt),
     reregistered_time: timeOf(framework.reregisteredAt),
     unregistered_time: timeOf(framework.removedAt),
-    offers: framework.offers.map(offerMessage),
+    offers,
     inverse_offers: framework.inverseOffers,
-    allocated_resources: inBothFormats(permit.visible(usedBy(framework.tasks, framework.executors))),
+    allocated_resources: inBothFormats(permit.visible(used)),
     offered_resources: inBothFormats(permit.visible(sumOf(framework.offers))),
     offer_constraints: framework.wishes.offerConstraints ?? {},
   };
 }
 
-/** Those in the registry that have not come back since the master started. */
+/** For an event, which is made at once. */
+export function frameworkViewNow(framework: Framework, permit: Permit): master.Response.GetFrameworks.Framework {
+  const used = usedBy(framework.tasks.values(), framework.executors());
+  return frameworkView(snapshotOfFramework(framework), used, Array.from(framework.offers, offerMessage), permit);
+}
+
+/** The agents in the registry that have not come back since the master started. */
 export function awaitedAgents({ cluster, registry }: MasterContext, isWanted = (_id: string) => true): AgentInfo[] {
   const awaited: AgentInfo[] = [];
   // Every agent in the cluster is in the registry.
@@ -85,8 +97,6 @@ export function getAgents(context: MasterContext, permit: Permit): Lazy<master.R
   };
 }
 
-type TasksOf = (framework: FrameworkSnapshot) => Iterable<TaskSnapshot>;
-
 /** The frameworks that one caller may see, at one moment. */
 export class FrameworkViews {
   readonly #current: readonly FrameworkSnapshot[];
@@ -102,19 +112,20 @@ export class FrameworkViews {
     this.#completed = seen(cluster.completedFrameworks());
   }
 
-  /** One to a batch, as each adds up its tasks. */
   frameworks(): Lazy<master.Response.GetFrameworks> {
-    const view = (framework: FrameworkSnapshot): master.Response.GetFrameworks.Framework =>
-      frameworkView(framework, this.permit);
-    return { frameworks: lazyList(this.#current, view, 1), completed_frameworks: lazyList(this.#completed, view, 1) };
+    // An offer's message describes its agent, which may have changed by the time that the list is read.
+    const offers = new Map(this.#current.map((framework) => [framework, framework.offers.map(offerMessage)]));
+    const view = (framework: FrameworkSnapshot, used: Resources): master.Response.GetFrameworks.Framework =>
+      frameworkView(framework, used, offers.get(framework) ?? [], this.permit);
+    return {
+      frameworks: frameworkList(this.#current, view),
+      completed_frameworks: frameworkList(this.#completed, view),
+    };
   }
 
   tasks(): Lazy<master.Response.GetTasks> {
-    const [frameworks, permit] = [[...this.#completed, ...this.#current], this.permit];
-    function* seen(tasksOf: TasksOf): Generator<TaskSnapshot> {
-      for (const framework of frameworks) yield* tasksSeen(permit, framework, tasksOf(framework));
-    }
-    const listed = (tasksOf: TasksOf): LazyList<Task> => lazyList(seen(tasksOf), taskMessage);
+    const frameworks = [...this.#completed, ...this.#current];
+    const listed = (tasksOf: TasksOf): LazyList<Task> => taskList(frameworks, tasksOf, this.permit, taskMessage);
     return {
       tasks: listed(({ tasks }) => tasks),
       unreachable_tasks: listed(({ unreachableTasks }) => unreachableTasks),

@@ -7,11 +7,11 @@ import { toRecord } from '../../protocol/recordio.js';
 import { isCheckUpdate } from '../../protocol/task-states.js';
 import { every, SECOND, type Timer } from '../../runtime/clock.js';
 import { inSlices } from '../../runtime/slices.js';
-import { agentView, frameworkView, getState } from '../api/views.js';
+import { agentView, frameworkViewNow, getState } from '../api/views.js';
 import type { MasterContext } from '../context.js';
 import { HEARTBEAT_INTERVAL } from '../frameworks/frameworks.js';
 import type { Framework } from '../model/framework.js';
-import { snapshotOfAgent, snapshotOfFramework } from '../model/snapshots.js';
+import { snapshotOfAgent } from '../model/snapshots.js';
 import { type Task, taskMessage } from '../model/task.js';
 import { Feed } from './feed.js';
 
@@ -102,13 +102,13 @@ export class EventStream {
     events.on('frameworkAdded', (framework) =>
       ofFramework(framework, (permit) => ({
         type: 'FRAMEWORK_ADDED',
-        framework_added: { framework: frameworkView(snapshotOfFramework(framework), permit) },
+        framework_added: { framework: frameworkViewNow(framework, permit) },
       })),
     );
     events.on('frameworkUpdated', (framework) =>
       ofFramework(framework, (permit) => ({
         type: 'FRAMEWORK_UPDATED',
-        framework_updated: { framework: frameworkView(snapshotOfFramework(framework), permit) },
+        framework_updated: { framework: frameworkViewNow(framework, permit) },
       })),
     );
     events.on('frameworkRemoved', (framework) =>
