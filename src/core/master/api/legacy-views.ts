@@ -17,9 +17,9 @@ import type { Resources } from '../../resources/resources.js';
 import { SECOND } from '../../runtime/clock.js';
 import { lazyList } from '../../runtime/slices.js';
 import type { Offer } from '../model/offer.js';
-import { type AgentSnapshot, type FrameworkSnapshot, usedOn } from '../model/snapshots.js';
+import { type AgentSnapshot, type FrameworkSnapshot } from '../model/snapshots.js';
 import type { TaskSnapshot } from '../model/task.js';
-import { sumOf } from '../model/usage.js';
+import { sumOf, usedOn } from '../model/usage.js';
 import { executorsSeen } from '../model/visibility.js';
 import type { Document } from './json-document.js';
 import { taskList, type TasksOf } from './lazy-lists.js';
@@ -57,7 +57,7 @@ export function agentJson(agent: AgentSnapshot, permit: Permit): LegacyObject {
     registered_time: secondsOf(agent.registeredAt),
     reregistered_time: secondsOf(agent.reregisteredAt),
     resources: legacyResources(total),
-    used_resources: legacyResources(usedOn(agent)),
+    used_resources: legacyResources(usedOn(agent.usedByTasks, agent.executors)),
     offered_resources: legacyResources(sumOf(agent.offers)),
     reserved_resources: legacyResourcesByRole(permit.visible(total).byReservedRole()),
     unreserved_resources: legacyResources(total.unreserved()),
@@ -83,7 +83,7 @@ export function fullAgentJson(agent: AgentSnapshot, permit: Permit): LegacyObjec
       Array.from(total.byReservedRole(), ([role, reserved]) => [role, fullJson(reserved)]),
     ),
     unreserved_resources_full: fullJson(total.unreserved()),
-    used_resources_full: fullJson(permit.visible(usedOn(agent))),
+    used_resources_full: fullJson(permit.visible(usedOn(agent.usedByTasks, agent.executors))),
     offered_resources_full: fullJson(permit.visible(sumOf(agent.offers))),
   });
 }

@@ -15,10 +15,9 @@ import {
   type FrameworkSnapshot,
   snapshotOfAgent,
   snapshotOfFramework,
-  usedOn,
 } from '../model/snapshots.js';
 import { taskMessage } from '../model/task.js';
-import { sumOf, usedBy } from '../model/usage.js';
+import { sumOf, usedBy, usedOn } from '../model/usage.js';
 import { executorsSeen, frameworksSeen } from '../model/visibility.js';
 import { frameworkList, taskList, type TasksOf } from './lazy-lists.js';
 
@@ -40,7 +39,7 @@ export function agentView(agent: AgentSnapshot, permit: Permit): master.Response
     registered_time: timeOf(agent.registeredAt),
     reregistered_time: timeOf(agent.reregisteredAt),
     total_resources: inBothFormats(permit.visible(agent.total)),
-    allocated_resources: inBothFormats(permit.visible(usedOn(agent))),
+    allocated_resources: inBothFormats(permit.visible(usedOn(agent.usedByTasks, agent.executors))),
     offered_resources: inBothFormats(permit.visible(sumOf(agent.offers))),
     capabilities: Array.from(agent.capabilities, (type) => ({ type })),
     resource_providers: Array.from(agent.providers, ([id, { info }]) => ({

@@ -1,13 +1,11 @@
 // Agents and frameworks at one moment. Taking one copies only references, and what it refers to never changes, so a
 // large answer is consistent although other work goes on while it is written.
 import type { InverseOffer } from '../../protocol/messages.js';
-import type { Resources } from '../../resources/resources.js';
 import type { Agent } from './agent.js';
 import type { Executor } from './executor.js';
 import type { Framework } from './framework.js';
 import type { Offer } from './offer.js';
 import type { TaskSnapshot } from './task.js';
-import { sumOf } from './usage.js';
 
 const NO_OFFERS: readonly Offer[] = [];
 
@@ -39,10 +37,6 @@ export function snapshotOfAgent(agent: Agent): AgentSnapshot {
     executors: agent.allExecutors(),
     offers: agent.offers.size > 0 ? [...agent.offers] : NO_OFFERS,
   };
-}
-
-export function usedOn({ usedByTasks, executors }: AgentSnapshot): Resources {
-  return sumOf([{ resources: usedByTasks }, ...executors]);
 }
 
 // prettier-ignore

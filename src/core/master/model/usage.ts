@@ -11,6 +11,11 @@ export function usedBy(tasks: Iterable<TaskSnapshot>, executors: readonly Execut
   return sharedOnce(Resources.sum(held));
 }
 
+/** As `usedBy` for all of an agent, from its running total, so that no task is visited. */
+export function usedOn(usedByTasks: Resources, executors: readonly Executor[]): Resources {
+  return sumOf([{ resources: usedByTasks }, ...executors]);
+}
+
 export function sumOf(holders: Iterable<{ readonly resources: Resources }>): Resources {
   const held: Resources[] = [];
   for (const { resources } of holders) held.push(resources);

@@ -1,11 +1,10 @@
-import { isTerminal } from '../../protocol/task-states.js';
 import { countOf } from '../../resources/amounts.js';
 import { Quantities } from '../../resources/quantities.js';
 import type { Resource } from '../../resources/resource.js';
 import { ancestorRoles, DEFAULT_ROLE } from '../../resources/roles.js';
 import { ensure } from '../../runtime/collections.js';
 import type { MasterContext } from '../context.js';
-import { sumOf } from '../model/usage.js';
+import { usedOn } from '../model/usage.js';
 
 type Measure = 'allocated' | 'offered' | 'reserved' | 'consumed';
 
@@ -23,7 +22,7 @@ const noUsage = (): RoleUsage => ({
   frameworkIds: [],
 });
 
-/** Every role that is listed, configured or in use, in order of name. It visits every task, so it is only for those who ask. */
+/** Every role that is listed, configured or in use, in order of name. It visits every agent and offer. */
 export function usageByRole({ cluster, allocator, flags, registry }: MasterContext): Map<string, RoleUsage> {
   const usage = new Map<string, RoleUsage>();
   const lineages = new Map<string, RoleUsage[]>();
@@ -45,8 +44,7 @@ export function usageByRole({ cluster, allocator, flags, registry }: MasterConte
       count(item.kind.reservedRole, 'reserved', item);
       count(item.kind.reservedRole, 'consumed', item);
     }
-    const holders = [...agent.allExecutors(), ...[...agent.tasks].filter((task) => !isTerminal(task.state))];
-    for (const item of sumOf(holders).items) {
+    for (const item of usedOn(agent.usedByTasks, agent.allExecutors()).items) {
       const { allocationRole, reservedRole, revocable } = item.kind;
       count(allocationRole, 'allocated', item);
       if (reservedRole === undefined && !revocable) count(allocationRole, 'consumed', item);
