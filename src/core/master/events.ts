@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Pid } from '../net/libprocess/pid.js';
-import type { InverseOffer, Offer as OfferMessage, TaskState, TaskStatus } from '../protocol/messages.js';
+import type { InverseOffer, Offer as OfferMessage, TaskStatus } from '../protocol/messages.js';
 import type { UserError } from '../runtime/errors.js';
 import type { Agent } from './model/agent.js';
 import type { Framework } from './model/framework.js';
@@ -39,7 +39,7 @@ export class MasterEvents extends EventEmitter<{
   operationsListed: [agent: Agent];
   taskAdded: [task: Task];
   /** A repeat has the same state as the status before it. */
-  taskUpdated: [task: Task, status: TaskStatus, earlierState: TaskState, isRepeat: boolean];
+  taskUpdated: [task: Task, status: TaskStatus, isRepeat: boolean];
   /** It has moved into its framework's history. */
   taskForgotten: [task: Task];
   /** The master must not go on, and whoever runs it is to end its process. */

@@ -13,6 +13,7 @@ import type { Logger } from '../runtime/logger.js';
 import type { Random } from '../runtime/random.js';
 import { Verbosity } from '../runtime/verbosity.js';
 import { receiveAgentMessages } from './agents/messages.js';
+import { recordOperatorRefusal } from './api/refusals.js';
 import { masterRoutes } from './api/routes.js';
 import { receiveDriverMessages } from './drivers/messages.js';
 import { MasterEvents } from './events.js';
@@ -109,16 +110,13 @@ export function createMaster(environment: MasterEnvironment): Master {
 
   log.info(`Master ${info.id} (${info.hostname}) started on ${environment.address.ip}:${info.port}`);
   addMasterReadings(metrics, parts);
-  metrics.gauges(() => parts.operations.book.census.readings());
-  metrics.gauges(() => parts.throttle.readings());
   receiveAgentMessages(parts);
   receiveDriverMessages(parts);
   parts.presence.awaitRecoveredAgents();
   const schedulerGuard = Guard.of(authorizer, {
     log,
     metrics,
-    onDenied: ({ peer, principal }, why) =>
-      context.refusals.record('operator-call', { address: peer, principal }, 'SCHEDULER', why),
+    onDenied: (caller, why) => recordOperatorRefusal(context, caller, 'SCHEDULER', why),
   });
-  return { parts, schedulerGuard, routes: masterRoutes(parts, random, metrics, environment.logFile) };
+  return { parts, schedulerGuard, routes: masterRoutes(parts, metrics, environment.logFile) };
 }

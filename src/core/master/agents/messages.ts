@@ -36,16 +36,16 @@ export function receiveAgentMessages({
     throw new MalformedError(why);
   }
 
-  /** An agent speaks only for itself. */
-  function asAgent(id: AgentID | undefined, from: Pid, what: string, act: (agent: Agent) => void): void {
+  /** The agent that a message is about, if it also sent it. Otherwise the message is to be dropped. */
+  function senderOf(id: AgentID | undefined, from: Pid, what: string): Agent | undefined {
     const agent = id ? cluster.agents.get(id.value) : cluster.agentsByPid.get(from);
-    if (agent?.pid === from) return act(agent);
+    if (agent?.pid === from) return agent;
     counters.count('dropped_messages');
-    if (what === 'status update') counters.count('invalid_status_updates');
     log.warning(`Ignoring ${what} from unknown agent ${from} with id ${id?.value}`);
+    return undefined;
   }
 
-  function admitting({ id, hostname }: AgentInfo, address: Pid, admit: () => void): void {
+  function recordingRefusal({ id, hostname }: AgentInfo, address: Pid, admit: () => void): void {
     try {
       admit();
     } catch (error) {
@@ -69,29 +69,34 @@ export function receiveAgentMessages({
     throw new MalformedError(error);
   });
   on('mesos.internal.RegisterSlaveMessage', 'messages_register_slave', (message, from, principal) =>
-    admitting(message.slave, from, () => admission.register(message, from, principal)),
+    recordingRefusal(message.slave, from, () => admission.register(message, from, principal)),
   );
   on('mesos.internal.ReregisterSlaveMessage', 'messages_reregister_slave', (message, from, principal) =>
-    admitting(message.slave, from, () => admission.reregister(message, from, principal)),
+    recordingRefusal(message.slave, from, () => admission.reregister(message, from, principal)),
   );
-  on('mesos.internal.UnregisterSlaveMessage', 'messages_unregister_slave', ({ slave_id }, from) =>
-    asAgent(slave_id, from, 'unregistration', (agent) =>
-      presence.remove(agent, 'the agent unregistered', 'reason_unregistered'),
-    ),
-  );
-  on('mesos.internal.StatusUpdateMessage', 'messages_status_update', ({ update }, from) =>
-    asAgent(update.slave_id, from, 'status update', (agent) => statusUpdates.receive(agent, update)),
-  );
-  on('mesos.internal.UpdateSlaveMessage', 'messages_update_slave', (message, from) =>
-    asAgent(message.slave_id, from, 'update', (agent) => operations.agentUpdates.receive(agent, message)),
-  );
-  on('mesos.internal.UpdateOperationStatusMessage', 'messages_operation_status_update', (message, from) =>
-    asAgent(message.slave_id, from, 'operation status', (agent) => operations.feedback.receive(agent, message)),
-  );
-  on('mesos.internal.ExitedExecutorMessage', 'messages_exited_executor', (message, from) =>
-    asAgent(message.slave_id, from, 'exited executor', (agent) => executors.exited(agent, message)),
-  );
-  on('mesos.internal.ExecutorToFrameworkMessage', 'messages_executor_to_framework', (message, from) =>
-    asAgent(message.slave_id, from, 'executor message', (agent) => executors.messageToScheduler(agent, message)),
-  );
+  on('mesos.internal.UnregisterSlaveMessage', 'messages_unregister_slave', ({ slave_id }, from) => {
+    const agent = senderOf(slave_id, from, 'unregistration');
+    if (agent) presence.remove(agent, 'the agent unregistered', 'reason_unregistered');
+  });
+  on('mesos.internal.StatusUpdateMessage', 'messages_status_update', ({ update }, from) => {
+    const agent = senderOf(update.slave_id, from, 'status update');
+    if (agent) statusUpdates.receive(agent, update);
+    else counters.count('invalid_status_updates');
+  });
+  on('mesos.internal.UpdateSlaveMessage', 'messages_update_slave', (message, from) => {
+    const agent = senderOf(message.slave_id, from, 'update');
+    if (agent) operations.agentUpdates.receive(agent, message);
+  });
+  on('mesos.internal.UpdateOperationStatusMessage', 'messages_operation_status_update', (message, from) => {
+    const agent = senderOf(message.slave_id, from, 'operation status');
+    if (agent) operations.feedback.receive(agent, message);
+  });
+  on('mesos.internal.ExitedExecutorMessage', 'messages_exited_executor', (message, from) => {
+    const agent = senderOf(message.slave_id, from, 'exited executor');
+    if (agent) executors.exited(agent, message);
+  });
+  on('mesos.internal.ExecutorToFrameworkMessage', 'messages_executor_to_framework', (message, from) => {
+    const agent = senderOf(message.slave_id, from, 'executor message');
+    if (agent) executors.messageToScheduler(agent, message);
+  });
 }

@@ -117,7 +117,8 @@ export class AgentWorkloads {
       const found = listed.filter(({ record }) => this.#isToBeAdopted(agent, framework, record, absence));
       this.tasks.adopt(framework, agent, found);
       if (absence === undefined || !framework.isConnected) continue;
-      for (const { record } of found) this.#announceReturn(framework, record, absence);
+      for (const { record } of found)
+        this.tasks.informOfLatest(framework, record, 'REASON_AGENT_REREGISTERED', `${absence} agent reregistered`);
     }
   }
 
@@ -126,20 +127,6 @@ export class AgentWorkloads {
     if (namesake && namesake.agent !== agent) this.#killDuplicate(agent, framework, record, namesake.agent);
     // One that has ended, and that this master has already forgotten, only awaits an acknowledgement.
     return !namesake && !(absence === 'Disconnected' && isTerminal(record.state));
-  }
-
-  #announceReturn(framework: Framework, record: TaskMessage, absence: Absence): void {
-    const { healthy, check_status, container_status } = record.statuses?.at(-1) ?? {};
-    const message = `${absence} agent reregistered`;
-    const state = record.status_update_state ?? record.state;
-    this.tasks.inform(framework, record, {
-      state,
-      reason: 'REASON_AGENT_REREGISTERED',
-      message,
-      healthy,
-      check_status,
-      container_status,
-    });
   }
 
   /** The framework gave the task up for lost and used its id again. Two tasks cannot share one. */

@@ -5,7 +5,9 @@ import { authorize } from '../../net/http/authorization.js';
 import { HttpError, type HttpRequest, type Reply } from '../../net/http/exchange.js';
 import { OK } from '../../net/http/replies.js';
 import { post } from '../../net/http/router.js';
+import { REMOVED } from '../frameworks/frameworks.js';
 import type { MasterParts } from '../parts.js';
+import { formIn, requiredField } from './bodies.js';
 import { type ApiSurface, detailsOf } from './surface.js';
 import { FrameworkViews, getAgents, getState } from './views.js';
 
@@ -13,15 +15,9 @@ async function tearDown({ context, frameworks }: MasterParts, caller: Caller, fr
   const framework = context.cluster.frameworks.get(frameworkId);
   if (!framework) throw new HttpError(400, 'No framework found with specified ID');
   authorize(context.guard, caller, ['teardown_frameworks', framework.info.principal]);
-  framework.send({ type: 'ERROR', error: { message: 'Framework has been removed' } });
+  framework.send({ type: 'ERROR', error: { message: REMOVED } });
   await frameworks.remove(framework);
   return OK;
-}
-
-function frameworkIdIn({ body }: HttpRequest): string {
-  const id = new URLSearchParams(body.toString()).get('frameworkId');
-  if (id === null) throw new HttpError(400, "Missing 'frameworkId' query parameter in the request body");
-  return id;
 }
 
 function subscribe({ eventStream, context }: MasterParts, request: HttpRequest): Reply {
@@ -48,6 +44,6 @@ export function clusterApi(parts: MasterParts): ApiSurface {
       SUBSCRIBE: (_call, request) => subscribe(parts, request),
       TEARDOWN: (call, caller) => tearDown(parts, caller, detailsOf(call, 'teardown').framework_id.value),
     },
-    routes: [post('/teardown', (request) => tearDown(parts, request, frameworkIdIn(request)))],
+    routes: [post('/teardown', (request) => tearDown(parts, request, requiredField(formIn(request), 'frameworkId')))],
   };
 }

@@ -1,24 +1,21 @@
 import type { Action } from '../../access/actions.js';
 import type { Caller } from '../../access/guard.js';
 import { authorize, callRequiring, requiring } from '../../net/http/authorization.js';
-import { HttpError, type HttpRequest, type Reply } from '../../net/http/exchange.js';
+import type { HttpRequest, Reply } from '../../net/http/exchange.js';
 import { OK } from '../../net/http/replies.js';
 import { post } from '../../net/http/router.js';
 import { messageReply } from '../../net/http/api-calls.js';
-import { parseJson } from '../../protocol/json/parse.js';
-import { fromJson, fromJsonValue } from '../../protocol/json/read.js';
+import { fromJson } from '../../protocol/json/read.js';
 import { JSON_TYPE } from '../../protocol/media-types.js';
 import type { MachineID, maintenance, master } from '../../protocol/messages.js';
 import type { MasterParts } from '../parts.js';
+import { arrayIn } from './bodies.js';
 import { type ApiSurface, detailsOf, type OperatorHandler } from './surface.js';
 
 const ok = (done: Promise<void>): Promise<Reply> => done.then(() => OK);
 
-function machinesIn({ body }: HttpRequest): MachineID[] {
-  const list = parseJson(body.toString());
-  if (Array.isArray(list)) return list.map((each: unknown) => fromJsonValue('mesos.v1.MachineID', each));
-  throw new HttpError(400, 'Expecting a JSON array such as [{"hostname": "node1", "ip": "10.0.0.5"}]');
-}
+const machinesIn = (request: HttpRequest): MachineID[] =>
+  arrayIn(request, 'mesos.v1.MachineID', '[{"hostname": "node1", "ip": "10.0.0.5"}]');
 
 export function maintenanceApi({ machines, withdrawals, context: { guard } }: MasterParts): ApiSurface {
   const change = (action: Action, perform: (call: master.Call) => Promise<void>): OperatorHandler =>

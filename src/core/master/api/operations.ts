@@ -7,17 +7,12 @@ import { fromJsonValue } from '../../protocol/json/read.js';
 import { MalformedError } from '../../protocol/malformed.js';
 import type { AgentID, Offer, Resource } from '../../protocol/messages.js';
 import type { Operations } from '../operations/operations.js';
+import { formIn, requiredField } from './bodies.js';
 import { type ApiSurface, detailsOf } from './surface.js';
-
-function parameter(form: URLSearchParams, name: string): string {
-  const value = form.get(name);
-  if (value === null) throw new HttpError(400, `Missing '${name}' query parameter in the request body`);
-  return value;
-}
 
 function resourcesIn(form: URLSearchParams, name: string): Resource[] {
   try {
-    const list = parseJson(parameter(form, name));
+    const list = parseJson(requiredField(form, name));
     if (!Array.isArray(list)) throw new MalformedError('Expecting a JSON array of resources');
     return list.map((each: unknown) => fromJsonValue('mesos.v1.Resource', each));
   } catch (error) {
@@ -34,8 +29,8 @@ export function operationsApi({ requests, book }: Operations, guard: Guard): Api
 
   const formRoute = (path: string, read: (form: URLSearchParams) => Offer.Operation): Route =>
     post(path, (request) => {
-      const form = new URLSearchParams(request.body.toString());
-      return apply(request, { value: parameter(form, 'slaveId') }, read(form));
+      const form = formIn(request);
+      return apply(request, { value: requiredField(form, 'slaveId') }, read(form));
     });
 
   return {

@@ -7,10 +7,11 @@ import { post, type Route } from '../../net/http/router.js';
 import { piecesOf } from '../../protocol/lazy-messages.js';
 import type { master } from '../../protocol/messages.js';
 import type { MasterContext } from '../context.js';
-import { isRefusal } from './refusals.js';
+import { isRefusal, recordOperatorRefusal } from './refusals.js';
 import type { ApiSurface } from './surface.js';
 
-export function operatorRoute({ refusals, verbosity, log }: MasterContext, surfaces: readonly ApiSurface[]): Route {
+export function operatorRoute(context: MasterContext, surfaces: readonly ApiSurface[]): Route {
+  const { verbosity, log } = context;
   const handlers = new Map(surfaces.flatMap(({ calls = {} }) => Object.entries(calls)));
 
   async function perform(call: master.Call, request: HttpRequest): Promise<Reply> {
@@ -31,13 +32,7 @@ export function operatorRoute({ refusals, verbosity, log }: MasterContext, surfa
       call = readCall(request, 'mesos.v1.master.Call');
       return await perform(call, request);
     } catch (error) {
-      if (isRefusal(error))
-        refusals.record(
-          'operator-call',
-          { address: request.peer, principal: request.principal },
-          call.type ?? 'UNKNOWN',
-          error.message,
-        );
+      if (isRefusal(error)) recordOperatorRefusal(context, request, call.type ?? 'UNKNOWN', error.message);
       throw error;
     }
   });

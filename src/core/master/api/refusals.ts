@@ -1,40 +1,32 @@
-// GET /mesosctl/refusals: what the master has said no to, and why each framework last went without an offer.
-// GET /mesosctl/verdicts: what keeps each agent from one framework now.
-import type { Caller, Permit } from '../../access/guard.js';
-import type { Claimant } from '../../allocator/claimant.js';
+// Records the HTTP requests that the master refuses. refusal-reports.ts serves them.
+import type { Caller } from '../../access/guard.js';
 import { type Handler, HttpError, type RequestHead } from '../../net/http/exchange.js';
-import { slicedJsonReply } from '../../net/http/replies.js';
-import { get, type Route } from '../../net/http/router.js';
+import type { Route } from '../../net/http/router.js';
 import { MalformedError } from '../../protocol/malformed.js';
-import { SECOND } from '../../runtime/clock.js';
-import { lazyList } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
-import type { Framework } from '../model/framework.js';
-import { frameworksSeen } from '../model/visibility.js';
-import type { Refusal } from '../observation/refusals.js';
-import { type Document, jsonPieces } from './json-document.js';
-import type { ApiSurface } from './surface.js';
-
-const FORMAT_VERSION = 1;
 
 /** Whether the error is an answer to the caller, and not a bug of ours. */
 export function isRefusal(error: unknown): error is Error {
   return error instanceof HttpError || error instanceof MalformedError;
 }
 
+export function recordOperatorRefusal(
+  { refusals }: MasterContext,
+  { peer, principal }: Caller,
+  what: string,
+  why: string,
+): void {
+  refusals.record('operator-call', { address: peer, principal }, what, why);
+}
+
 /** The route, with each change that it refuses recorded. */
-export function recordingRefusals({ refusals }: MasterContext, route: Route): Route {
+export function recordingRefusals(context: MasterContext, route: Route): Route {
   const handle: Handler = async (request) => {
     try {
       return await route.handle(request);
     } catch (error) {
       if (isRefusal(error) && request.method !== 'GET')
-        refusals.record(
-          'operator-call',
-          { address: request.peer, principal: request.principal },
-          `${request.method} ${route.path}`,
-          error.message,
-        );
+        recordOperatorRefusal(context, request, `${request.method} ${route.path}`, error.message);
       throw error;
     }
   };
@@ -44,74 +36,4 @@ export function recordingRefusals({ refusals }: MasterContext, route: Route): Ro
 export function recordingUnauthenticated({ refusals }: MasterContext): (request: RequestHead, why: string) => void {
   return ({ peer, method, path }, why) =>
     refusals.record('authentication', { address: peer }, `${method} ${path}`, why);
-}
-
-function refusalJson({ kind, who, what, why, count, firstAt, lastAt }: Refusal): Document {
-  return { kind, who, what, why, count, first_time: firstAt / SECOND, last_time: lastAt / SECOND };
-}
-
-/** The allocator never looks at one that is disconnected or suppressed, so its last word on that is out of date. */
-function standingJson(framework: Framework, claimant: Claimant, now: number): Document {
-  const { role, lastPassedOver: last, lastGrantAt } = claimant;
-  const absence = !framework.isActive ? 'disconnected' : framework.suppressedRoles.has(role.name) && 'suppressed';
-  const verdict = last.reason ? { reason: last.reason, agent_id: last.agentId, time: last.at / SECOND } : null;
-  return {
-    role: role.name,
-    passed_over: absence ? { reason: absence } : verdict,
-    last_offer_time: lastGrantAt === undefined ? null : lastGrantAt / SECOND,
-    active_filters: claimant.filters.countActive(now),
-  };
-}
-
-/** A caller sees its own refusals, and those of others whose tasks it may view. One that names no framework may be anyone's. */
-function seesRefusal({ cluster }: MasterContext, caller: Caller, permit: Permit, { who }: Refusal): boolean {
-  if (caller.principal !== undefined && who.principal === caller.principal) return true;
-  const user = cluster.frameworks.get(who.id ?? '')?.info.user;
-  return permit.may('view_frameworks', user) && permit.may('view_tasks', user);
-}
-
-function report(context: MasterContext, caller: Caller): Document {
-  const { refusals, cluster, allocator, clock, guard } = context;
-  const [now, permit] = [clock.now(), guard.permitOf(caller)];
-  const frameworks = frameworksSeen(permit, cluster.frameworks.values()).map((framework) => {
-    const subscribed = new Set(framework.roles);
-    const claimants = [...allocator.claimantsOf(framework.id)].filter(({ role }) => subscribed.has(role.name));
-    const roles = claimants.map((claimant) => standingJson(framework, claimant, now));
-    return { id: framework.id, name: framework.info.name, roles };
-  });
-  return {
-    format_version: FORMAT_VERSION,
-    time: now / SECOND,
-    refusals: lazyList(
-      refusals.list().filter((refusal) => seesRefusal(context, caller, permit, refusal)),
-      refusalJson,
-    ),
-    frameworks: lazyList(frameworks, (framework) => framework),
-  };
-}
-
-function verdicts({ cluster, allocator, clock, guard }: MasterContext, request: RequestHead): Document {
-  const frameworkId = request.query.get('framework_id') ?? '';
-  const framework = cluster.frameworks.get(frameworkId);
-  if (!framework || !guard.permitOf(request).seesFramework(framework.info))
-    throw new HttpError(404, "Give a current framework's id as ?framework_id=ID.");
-  return {
-    format_version: FORMAT_VERSION,
-    time: clock.now() / SECOND,
-    verdicts: lazyList(allocator.hearingsOf(frameworkId), ({ agentId, role, reasons, until }) => ({
-      agent_id: agentId,
-      role,
-      reasons,
-      filtered_until: until === undefined ? null : until / SECOND,
-    })),
-  };
-}
-
-export function refusalsApi(context: MasterContext): ApiSurface {
-  return {
-    routes: [
-      get('/mesosctl/refusals', (request) => slicedJsonReply(jsonPieces(report(context, request)))),
-      get('/mesosctl/verdicts', (request) => slicedJsonReply(jsonPieces(verdicts(context, request)))),
-    ],
-  };
 }

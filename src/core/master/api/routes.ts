@@ -1,6 +1,5 @@
 import type { Metrics } from '../../metrics/metrics.js';
 import type { Route } from '../../net/http/router.js';
-import type { Random } from '../../runtime/random.js';
 import type { MasterParts } from '../parts.js';
 import { clusterApi } from './cluster.js';
 import { introspectionApi } from './introspection.js';
@@ -11,18 +10,19 @@ import { operationsApi } from './operations.js';
 import { operatorRoute } from './operator.js';
 import { quotaApi } from './quota.js';
 import { rolesApi } from './roles.js';
-import { recordingRefusals, refusalsApi } from './refusals.js';
+import { refusalReportsApi } from './refusal-reports.js';
+import { recordingRefusals } from './refusals.js';
 import { schedulerRoute } from './scheduler.js';
 import type { ApiSurface } from './surface.js';
 import { weightsApi } from './weights.js';
 
-export function masterRoutes(parts: MasterParts, random: Random, metrics: Metrics, logFile?: string): Route[] {
+export function masterRoutes(parts: MasterParts, metrics: Metrics, logFile?: string): Route[] {
   const { guard } = parts.context;
   const surfaces: ApiSurface[] = [
     introspectionApi(parts.context, metrics),
     loggingLevelApi(parts.context.verbosity, guard),
     logFileApi(logFile, guard),
-    refusalsApi(parts.context),
+    refusalReportsApi(parts.context),
     clusterApi(parts),
     { routes: legacyRoutes(parts.context) },
     rolesApi(parts.context),
@@ -32,5 +32,5 @@ export function masterRoutes(parts: MasterParts, random: Random, metrics: Metric
     operationsApi(parts.operations, guard),
   ];
   const others = surfaces.flatMap(({ routes = [] }) => routes).map((route) => recordingRefusals(parts.context, route));
-  return [schedulerRoute(parts, random), operatorRoute(parts.context, surfaces), ...others];
+  return [schedulerRoute(parts), operatorRoute(parts.context, surfaces), ...others];
 }

@@ -3,13 +3,11 @@ import { readCall, replyTypeFor } from '../../net/http/api-calls.js';
 import { HttpError, type HttpRequest, type Reply, type ReplyStream } from '../../net/http/exchange.js';
 import { ACCEPTED, OK } from '../../net/http/replies.js';
 import { post, type Route } from '../../net/http/router.js';
-import { rolesOf } from '../../protocol/frameworks.js';
 import { type MediaType, serialize } from '../../protocol/media-types.js';
 import type { FrameworkInfo, scheduler } from '../../protocol/messages.js';
 import { toRecord } from '../../protocol/recordio.js';
 import { every } from '../../runtime/clock.js';
 import { messageOf } from '../../runtime/errors.js';
-import type { Random } from '../../runtime/random.js';
 import { performCall } from '../frameworks/calls.js';
 import { HEARTBEAT_INTERVAL, HOSTED_ID_PROBLEM } from '../frameworks/frameworks.js';
 import type { Framework, SchedulerConnection } from '../model/framework.js';
@@ -31,7 +29,7 @@ function serveSubscription(
   };
   const framework = parts.frameworks.subscribe(call, connection);
   if (!framework) return;
-  // A stream that was ended closes only once it has been read, and until then this would keep the framework in memory.
+  // An ended stream closes only once it has been read. The timer stops itself sooner, or it would keep the framework in memory.
   const beat = (): void =>
     framework.connection === connection ? framework.send({ type: 'HEARTBEAT' }) : heartbeats.cancel();
   const heartbeats = every(parts.context.clock, HEARTBEAT_INTERVAL, beat);
@@ -58,7 +56,8 @@ function asCaller<Call extends { readonly framework_info: FrameworkInfo }>(
   return { ...call, framework_info: { ...call.framework_info, principal } };
 }
 
-function subscribe(parts: MasterParts, request: HttpRequest, call: scheduler.Call.Subscribe, streamId: string): Reply {
+function subscribe(parts: MasterParts, request: HttpRequest, call: scheduler.Call.Subscribe): Reply {
+  const streamId = parts.context.random.uuid();
   const type = replyTypeFor(request);
   if ('mesos-stream-id' in request.headers)
     throw new HttpError(400, "Subscribe calls should not include the 'Mesos-Stream-Id' header");
@@ -89,27 +88,17 @@ function callerOf(
   throw new HttpError(400, mismatch);
 }
 
-/** The one call that reports its own result. */
-function updateFramework(
-  { context, frameworks }: MasterParts,
-  framework: Framework,
-  call: scheduler.Call.UpdateFramework,
-): Reply {
-  const denial = context.guard.registrationDenial(framework.caller, rolesOf(call.framework_info));
-  if (denial) throw new HttpError(403, denial);
-  const problem = frameworks.update(framework, call);
-  if (problem) throw new HttpError(400, `FrameworkInfo update is not valid: ${problem}`);
-  return OK;
-}
-
 function perform(parts: MasterParts, request: HttpRequest, call: scheduler.Call, framework: Framework): Reply {
-  if (call.type === 'UPDATE_FRAMEWORK' && call.update_framework)
-    return updateFramework(parts, framework, asCaller(request, call.update_framework));
+  if (call.type === 'UPDATE_FRAMEWORK' && call.update_framework) {
+    const refusal = parts.frameworks.update(framework, asCaller(request, call.update_framework));
+    if (refusal) throw new HttpError(refusal.isDenial ? 403 : 400, refusal.message);
+    return OK;
+  }
   if (performCall(parts, framework, call)) return ACCEPTED;
   throw new HttpError(501, `This master does not implement the ${call.type} call`);
 }
 
-/** A call is accepted as soon as it is in line, except the one that reports its own result. */
+/** A call is accepted as soon as it is in line, except UPDATE_FRAMEWORK, whose reply says how it went. */
 function performInTurn(
   parts: MasterParts,
   request: HttpRequest,
@@ -140,18 +129,12 @@ function performInTurn(
   return ACCEPTED;
 }
 
-function answer(
-  parts: MasterParts,
-  request: HttpRequest,
-  call: scheduler.Call,
-  random: Random,
-): Reply | Promise<Reply> {
+function answer(parts: MasterParts, request: HttpRequest, call: scheduler.Call): Reply | Promise<Reply> {
   const problem = callProblem(call);
   if (problem) throw new HttpError(400, `Failed to validate scheduler::Call: ${problem}`);
-  if (call.type === 'SUBSCRIBE' && call.subscribe)
-    return subscribe(parts, request, asCaller(request, call.subscribe), random.uuid());
+  if (call.type === 'SUBSCRIBE' && call.subscribe) return subscribe(parts, request, asCaller(request, call.subscribe));
   const framework = callerOf(parts, request, call);
-  if (parts.throttle.limits(framework)) return performInTurn(parts, request, call, framework);
+  if (parts.throttle.isLimited(framework)) return performInTurn(parts, request, call, framework);
   parts.throttle.countUnlimited(framework);
   return perform(parts, request, call, framework);
 }
@@ -168,7 +151,7 @@ function recordRefusal(
   context.refusals.record(kind, { id, name: info?.name, address: peer, principal }, call.type ?? 'UNKNOWN', why);
 }
 
-export function schedulerRoute(parts: MasterParts, random: Random): Route {
+export function schedulerRoute(parts: MasterParts): Route {
   const { verbosity, log } = parts.context;
   const route = post('/api/v1/scheduler', (request) => {
     let call: scheduler.Call = {};
@@ -176,7 +159,7 @@ export function schedulerRoute(parts: MasterParts, random: Random): Route {
       call = readCall(request, 'mesos.v1.scheduler.Call');
       if (verbosity.level >= 1)
         log.info(`Received scheduler call ${call.type} from ${call.framework_id?.value ?? 'a new framework'}`);
-      return answer(parts, request, call, random);
+      return answer(parts, request, call);
     } catch (error) {
       if (isRefusal(error)) recordRefusal(parts, request, call, error.message);
       throw error;

@@ -1,18 +1,14 @@
 import type { Caller, Guard } from '../../access/guard.js';
 import { authorizeAll } from '../../net/http/authorization.js';
-import { HttpError, type HttpRequest, type Reply } from '../../net/http/exchange.js';
+import type { HttpRequest, Reply } from '../../net/http/exchange.js';
 import { jsonReply, OK } from '../../net/http/replies.js';
-import { parseJson } from '../../protocol/json/parse.js';
-import { fromJsonValue } from '../../protocol/json/read.js';
 import type { WeightInfo } from '../../protocol/messages.js';
 import type { Weights } from '../sharing/weights.js';
+import { arrayIn } from './bodies.js';
 import { type ApiSurface, detailsOf } from './surface.js';
 
-function weightsIn({ body }: HttpRequest): WeightInfo[] {
-  const list = parseJson(body.toString());
-  if (Array.isArray(list)) return list.map((each: unknown) => fromJsonValue('mesos.v1.WeightInfo', each));
-  throw new HttpError(400, 'Expecting a JSON array such as [{"role": "web", "weight": 2}]');
-}
+const weightsIn = (request: HttpRequest): WeightInfo[] =>
+  arrayIn(request, 'mesos.v1.WeightInfo', '[{"role": "web", "weight": 2}]');
 
 export function weightsApi(weights: Weights, guard: Guard): ApiSurface {
   function list(caller: Caller): WeightInfo[] {

@@ -2,10 +2,8 @@
 import type { Pid } from '../../net/libprocess/pid.js';
 import type { Sender } from '../../net/libprocess/transport.js';
 import { DRIVER_CALLS } from '../../protocol/driver-calls.js';
-import { rolesOf } from '../../protocol/frameworks.js';
 import { MalformedError } from '../../protocol/malformed.js';
 import type { FrameworkID, MessageName, scheduler, v0 } from '../../protocol/messages.js';
-import type { Problem } from '../../protocol/problems.js';
 import { encode } from '../../protocol/protobuf.js';
 import { performCall } from '../frameworks/calls.js';
 import type { Framework } from '../model/framework.js';
@@ -52,26 +50,20 @@ function callerOf(
   return framework;
 }
 
-function updateProblem(
-  { context, frameworks }: MasterParts,
-  framework: Framework,
-  call: scheduler.Call.UpdateFramework,
-): Problem {
-  // A principal that was filled in at subscription is one that the driver does not know to repeat.
-  const framework_info = {
-    ...call.framework_info,
-    principal: call.framework_info.principal ?? framework.info.principal,
-  };
-  const denial = context.guard.registrationDenial(framework.caller, rolesOf(framework_info));
-  const problem = denial ? undefined : frameworks.update(framework, { ...call, framework_info });
-  return denial ?? (problem && `FrameworkInfo update is not valid: ${problem}`);
+function update(parts: MasterParts, framework: Framework, call: scheduler.Call.UpdateFramework): void {
+  // If the master filled in the principal at subscription, the driver does not know to repeat it.
+  const { principal = framework.info.principal } = call.framework_info;
+  const refusal = parts.frameworks.update(framework, {
+    ...call,
+    framework_info: { ...call.framework_info, principal },
+  });
+  if (refusal) fail(parts, framework, 'UPDATE_FRAMEWORK', refusal.message);
 }
 
 function perform(parts: MasterParts, framework: Framework, call: v0.scheduler.Call): void {
   const { type = 'UNKNOWN', accept, update_framework } = call;
   if (type === 'UPDATE_FRAMEWORK' && update_framework) {
-    const problem = updateProblem(parts, framework, update_framework);
-    if (problem) fail(parts, framework, type, problem);
+    update(parts, framework, update_framework);
   } else if (type === 'ACCEPT' && accept) {
     const operations = accept.operations?.filter((operation) => !operation.id || isLaunch(operation));
     if (operations?.length !== accept.operations?.length) fail(parts, framework, type, NO_FEEDBACK);
@@ -83,7 +75,7 @@ function perform(parts: MasterParts, framework: Framework, call: v0.scheduler.Ca
 
 function performInTurn(parts: MasterParts, framework: Framework, call: v0.scheduler.Call): void {
   const { throttle } = parts;
-  if (!throttle.limits(framework)) {
+  if (!throttle.isLimited(framework)) {
     throttle.countUnlimited(framework);
     return perform(parts, framework, call);
   }

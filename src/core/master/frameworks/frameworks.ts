@@ -20,7 +20,14 @@ export const HEARTBEAT_INTERVAL = 15 * SECOND;
 /** A command that does not watch ZooKeeper leaves a leader that has vanished only after three missed heartbeats. */
 const ELECTION_GRACE = 4 * HEARTBEAT_INTERVAL;
 export const FAILED_OVER = 'Framework failed over';
+export const REMOVED = 'Framework has been removed';
 export const HOSTED_ID_PROBLEM = "That framework ID belongs to the master's built-in scheduler";
+
+export interface UpdateRefusal {
+  /** The ACLs forbid it. Otherwise the call itself is wrong. */
+  readonly isDenial: boolean;
+  readonly message: string;
+}
 
 /** A framework's life: subscription, failover, suppression and removal. */
 export class Frameworks {
@@ -38,15 +45,7 @@ export class Frameworks {
     counters.count(asked.id?.value ? 'messages_reregister_framework' : 'messages_register_framework');
     const wishes = this.#admissionProblem(asked, connection) ?? readWishes(call, flags);
     if (typeof wishes === 'string') {
-      log.warning(`Refusing subscription of framework '${asked.name}': ${wishes}`);
-      this.context.refusals.record(
-        'subscription',
-        { id: asked.id?.value, name: asked.name, principal: asked.principal },
-        'SUBSCRIBE',
-        wishes,
-      );
-      connection.send({ type: 'ERROR', error: { message: wishes } });
-      connection.close();
+      this.#refuse(asked, connection, wishes);
       return undefined;
     }
     const id = asked.id?.value || cluster.newFrameworkId(connection.isInternal, sealFor(asked, flags));
@@ -76,13 +75,15 @@ export class Frameworks {
     return framework;
   }
 
-  /** Changes its roles, and what else may change. Gives what is wrong with the call, which then changes nothing. */
-  update(framework: Framework, call: scheduler.Call.UpdateFramework): Problem {
-    const { allocator, events, flags, log } = this.context;
+  /** Changes its roles, and what else may change. A call that is refused changes nothing. */
+  update(framework: Framework, call: scheduler.Call.UpdateFramework): UpdateRefusal | undefined {
+    const { allocator, events, flags, guard, log } = this.context;
     const info = call.framework_info;
+    const denial = guard.registrationDenial(framework.caller, rolesOf(info));
+    if (denial) return { isDenial: true, message: denial };
     framework.counts.calls.add('UPDATE_FRAMEWORK');
     const wishes = immutableFieldProblem(framework.info, info) ?? readWishes(call, flags);
-    if (typeof wishes === 'string') return wishes;
+    if (typeof wishes === 'string') return { isDenial: false, message: `FrameworkInfo update is not valid: ${wishes}` };
     log.info(`Processing UPDATE_FRAMEWORK call for framework ${framework.toString()}`);
     const suppressed = new Set(call.suppressed_roles);
     const revived = [...framework.suppressedRoles].filter((role) => !suppressed.has(role));
@@ -184,7 +185,7 @@ export class Frameworks {
   #admissionProblem(info: FrameworkInfo, { isInternal }: SchedulerConnection): Problem {
     const { cluster, flags, guard } = this.context;
     const id = info.id?.value ?? '';
-    if (cluster.wasRemoved(id)) return 'Framework has been removed';
+    if (cluster.wasRemoved(id)) return REMOVED;
     if (isHostedFrameworkId(id) && !isInternal) return HOSTED_ID_PROBLEM;
     if (info.user === 'root' && !flags.root_submissions)
       return "User 'root' is not allowed to run frameworks without --root_submissions set";
@@ -193,6 +194,14 @@ export class Frameworks {
       (known ? principalProblem(known.info, info) : sealProblem(info)) ??
       guard.registrationDenial({ principal: info.principal, isInternal }, rolesOf(info))
     );
+  }
+
+  #refuse({ id, name, principal }: FrameworkInfo, connection: SchedulerConnection, message: string): void {
+    const { log, refusals } = this.context;
+    log.warning(`Refusing subscription of framework '${name}': ${message}`);
+    refusals.record('subscription', { id: id?.value, name, principal }, 'SUBSCRIBE', message);
+    connection.send({ type: 'ERROR', error: { message } });
+    connection.close();
   }
 
   #create(id: string, info: FrameworkInfo): Framework {
@@ -247,11 +256,15 @@ export class Frameworks {
   }
 
   #refusesRoles(call: string, framework: Framework, roles: readonly string[]): boolean {
+    const { log, refusals } = this.context;
     const problem = unsubscribedRoleProblem(framework.info, roles);
-    if (problem) this.context.log.warning(`Dropping ${call} call from framework ${framework.toString()}: ${problem}`);
-    else this.context.log.info(`Processing ${call} call for framework ${framework.toString()}`);
-    if (problem) this.context.refusals.record('call', askerOf(framework), call, problem);
-    return problem !== undefined;
+    if (problem === undefined) {
+      log.info(`Processing ${call} call for framework ${framework.toString()}`);
+      return false;
+    }
+    log.warning(`Dropping ${call} call from framework ${framework.toString()}: ${problem}`);
+    refusals.record('call', askerOf(framework), call, problem);
+    return true;
   }
 
   #updateAllocator(framework: Framework): void {

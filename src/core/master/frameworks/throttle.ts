@@ -11,7 +11,7 @@ import type { MasterContext } from '../context.js';
 import type { Framework } from '../model/framework.js';
 
 /** These hold for each line whatever its capacity, which Mesos lets be unlimited. */
-export const WAITING_CALLS_MAX = 100_000;
+const WAITING_CALLS_MAX = 100_000;
 const WAITING_BYTES_MAX = 128 * 1024 * 1024;
 
 const RECEIVED = counterFamily('principal_messages_received_total', "Calls that a principal's frameworks have made.");
@@ -20,11 +20,17 @@ const PROCESSED = counterFamily('principal_messages_processed_total', 'Those of 
 export interface WaitingCall {
   readonly type: string;
   readonly bytes: number;
-  /** One is stale if its framework has gone, or has a new scheduler whose state it would upset. */
+  /** A call is stale if its framework was removed, or taken over by another scheduler, while it waited. */
   onTurn(isStale: boolean): void;
 }
 
 type Turn = Pick<WaitingCall, 'bytes'> & { readonly take: () => void };
+
+interface CallCounts {
+  received: number;
+  processed: number;
+  frameworks: number;
+}
 
 class Line {
   readonly capacity: number;
@@ -50,7 +56,9 @@ class Line {
   join(turn: Turn): boolean {
     if (this.#length >= this.capacity || this.#bytes >= WAITING_BYTES_MAX) return false;
     this.#bytes += turn.bytes;
-    if (this.#waiting.push(turn) > this.#served + 1) return true;
+    this.#waiting.push(turn);
+    // With others ahead of it, a timer is already set.
+    if (this.#length > 1) return true;
     // Time spent idle earns no burst.
     this.#nextTurnAt = Math.max(this.#nextTurnAt, this.clock.now());
     this.#serve();
@@ -70,6 +78,7 @@ class Line {
       this.#bytes -= turn.bytes;
       due.push(turn);
     }
+    // Served turns are cut off only once they are half of the list, so that a turn costs the same in a line of any length.
     if (this.#served >= this.#length) [this.#waiting, this.#served] = [this.#waiting.slice(this.#served), 0];
     if (this.#length > 0) this.clock.after(this.#nextTurnAt - now, () => this.#serve());
     for (const { take } of due) take();
@@ -80,7 +89,7 @@ export class Throttle {
   readonly #lines = new Map<string | undefined, Line | undefined>();
   readonly #sharedLine: Line | undefined;
   /** Of the principals that have a framework. */
-  readonly #counts = new Map<string, { received: number; processed: number; frameworks: number }>();
+  readonly #counts = new Map<string, CallCounts>();
 
   constructor(
     private readonly context: MasterContext,
@@ -94,13 +103,13 @@ export class Throttle {
     events.on('frameworkRemoved', (framework) => this.#countFramework(framework, -1));
   }
 
-  limits(framework: Framework): boolean {
+  isLimited(framework: Framework): boolean {
     return this.#lineOf(framework) !== undefined;
   }
 
   /** For a call of a framework that has no limit. */
-  countUnlimited({ info: { principal } }: Framework): void {
-    const counts = principal === undefined ? undefined : this.#counts.get(principal);
+  countUnlimited(framework: Framework): void {
+    const counts = this.#countsOf(framework);
     if (!counts) return;
     counts.received++;
     counts.processed++;
@@ -108,8 +117,8 @@ export class Throttle {
 
   /** Gives why the call is dropped, if it is. The framework is then sent that as an error, as by Mesos. */
   enqueue(framework: Framework, call: WaitingCall): Problem {
-    const { connection, info } = framework;
-    const counts = info.principal === undefined ? undefined : this.#counts.get(info.principal);
+    const { connection } = framework;
+    const counts = this.#countsOf(framework);
     if (counts) counts.received++;
     const take = (): void => {
       if (counts) counts.processed++;
@@ -141,6 +150,10 @@ export class Throttle {
   #lineOf({ id, info: { principal } }: Framework): Line | undefined {
     if (this.#lines.has(principal)) return this.#lines.get(principal);
     return this.#sharedLine && !isHostedFrameworkId(id) ? this.#sharedLine : undefined;
+  }
+
+  #countsOf({ info: { principal } }: Framework): CallCounts | undefined {
+    return principal === undefined ? undefined : this.#counts.get(principal);
   }
 
   #countFramework({ info: { principal } }: Framework, change: number): void {

@@ -6,6 +6,7 @@ import { coalesced, SECOND, type Timer } from '../../runtime/clock.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
 import type { Framework, SchedulerConnection } from '../model/framework.js';
+import { inverseOfferMessage, inverseOfferRescinded } from '../model/inverse-offer.js';
 
 /** Long enough for a scheduler to restart, or to find a new master. */
 export const DISCONNECTED_WAIT_MAX = 30 * SECOND;
@@ -21,6 +22,7 @@ interface Wait {
   readonly deadline: Timer;
 }
 
+/** The frameworks with tasks there that have asked to be told before a drain. */
 function moversOn(agent: Agent): Set<Framework> {
   const frameworks = [...new Set(Array.from(agent.tasks, ({ framework }) => framework))];
   return new Set(frameworks.filter(({ info }) => labelValue(info.labels, MOVES_BEFORE_DRAIN_LABEL) !== undefined));
@@ -78,7 +80,8 @@ export class DrainNotices {
   #notify(agent: Agent, wait: Wait, framework: Framework): void {
     const [notice, { connection }] = [wait.notices.get(framework), framework];
     if (notice?.state === 'settled') return;
-    if (notice?.state === 'sent' ? notice.connection === connection : notice && !connection) return;
+    if (notice?.state === 'sent' && notice.connection === connection) return;
+    if (notice?.state === 'undeliverable' && !connection) return;
     this.#retract(wait, framework);
     if (connection) {
       wait.notices.set(framework, { state: 'sent', id: this.#send(agent, framework), connection });
@@ -91,8 +94,7 @@ export class DrainNotices {
   #send(agent: Agent, framework: Framework): string {
     const { cluster, clock, log } = this.context;
     const id = cluster.newOfferId();
-    const ids = { id: { value: id }, framework_id: framework.wireId, agent_id: agent.wireId };
-    const message = { ...ids, url: agent.url, unavailability: { start: toNanoseconds(clock.now()) } };
+    const message = inverseOfferMessage(id, framework, agent, { start: toNanoseconds(clock.now()) });
     log.info(`Asking framework ${framework.toString()} to leave agent ${agent.id} before it is drained`);
     framework.inverseOffers.set(id, message);
     framework.send({ type: 'INVERSE_OFFERS', inverse_offers: { inverse_offers: [message] } });
@@ -111,8 +113,7 @@ export class DrainNotices {
     if (notice?.state === 'undeliverable') notice.patience.cancel();
     if (notice?.state !== 'sent') return;
     if (!framework.inverseOffers.delete(notice.id) || notice.connection !== framework.connection) return;
-    const inverse_offer_id = { value: notice.id };
-    framework.send({ type: 'RESCIND_INVERSE_OFFER', rescind_inverse_offer: { inverse_offer_id } });
+    framework.send(inverseOfferRescinded(notice.id));
   }
 
   #runOut(agent: Agent): void {

@@ -6,6 +6,7 @@ import { ensure, groupBy } from '../../runtime/collections.js';
 import type { MasterContext } from '../context.js';
 import type { Agent } from '../model/agent.js';
 import type { Framework, SchedulerConnection } from '../model/framework.js';
+import { inverseOfferMessage, inverseOfferRescinded } from '../model/inverse-offer.js';
 import { OFFERS_PER_EVENT_MAX, refusalIn } from '../offers/offers.js';
 
 /** Where one framework stands on the maintenance of one agent. */
@@ -122,8 +123,7 @@ export class InverseOffers {
     const { cluster, clock, flags } = this.context;
     const { agent, framework } = negotiation;
     const id = cluster.newOfferId();
-    const ids = { id: { value: id }, framework_id: framework.wireId, agent_id: agent.wireId };
-    const message = { ...ids, url: agent.url, unavailability };
+    const message = inverseOfferMessage(id, framework, agent, unavailability);
     negotiation.outstandingId = id;
     negotiation.askedOn = framework.connection;
     this.#outstanding.set(id, negotiation);
@@ -148,10 +148,9 @@ export class InverseOffers {
   }
 
   #rescind(negotiation: Negotiation): void {
-    const { outstandingId: value, framework } = negotiation;
+    const { outstandingId, framework } = negotiation;
     this.#settle(negotiation);
-    if (value)
-      framework.send({ type: 'RESCIND_INVERSE_OFFER', rescind_inverse_offer: { inverse_offer_id: { value } } });
+    if (outstandingId) framework.send(inverseOfferRescinded(outstandingId));
   }
 
   /** It lasts at least one allocation interval, so that `refuse_seconds: 0` is never a busy loop. */

@@ -25,7 +25,7 @@ function connections(
 }
 
 /** The master's state as figures. None of them visits the tasks. */
-export function* masterReadings({ cluster, registry, clock, startedAt, tally }: MasterContext): Generator<Reading> {
+export function* clusterReadings({ cluster, registry, clock, startedAt, tally }: MasterContext): Generator<Reading> {
   yield ['master/elected', 1];
   yield ['master/uptime_secs', (clock.now() - startedAt) / SECOND];
   yield ['master/outstanding_offers', cluster.offers.size];

@@ -79,7 +79,7 @@ export class EventStream {
     events.on('taskAdded', (task) =>
       ofTask(task, () => ({ type: 'TASK_ADDED', task_added: { task: taskMessage(task) } })),
     );
-    events.on('taskUpdated', (task, status, _earlierState, isRepeat) => {
+    events.on('taskUpdated', (task, status, isRepeat) => {
       if (isRepeat && !isCheckUpdate(status)) return;
       const { framework, state } = task;
       ofTask(task, () => ({ type: 'TASK_UPDATED', task_updated: { framework_id: framework.wireId, status, state } }));

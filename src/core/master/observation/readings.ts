@@ -1,10 +1,11 @@
+// Joins all of the master's gauges to its metrics.
 import { MASTER_INTERNALS, readingsOf } from '../../metrics/mesos-internals.js';
 import type { Metrics, Reading } from '../../metrics/metrics.js';
 import { gaugeFamily } from '../../metrics/series.js';
 import type { MasterParts } from '../parts.js';
 import type { Registry } from '../registry.js';
 import { allocatorReadings } from './allocator-readings.js';
-import { masterReadings } from './cluster-readings.js';
+import { clusterReadings } from './cluster-readings.js';
 import { countOffersAndOperations, frameworkReadings } from './framework-readings.js';
 
 const STORE = gaugeFamily('registrar_state_store_ms', 'Milliseconds that storing a change took');
@@ -18,10 +19,15 @@ function* registryReadings({ timings, sizeBytes }: Registry): Generator<Reading>
   yield* timings.store.readings('registrar/state_store_ms', STORE);
 }
 
-export function addMasterReadings(metrics: Metrics, { context, quotas, eventStream }: MasterParts): void {
-  metrics.gauges(() => masterReadings(context));
+export function addMasterReadings(
+  metrics: Metrics,
+  { context, quotas, eventStream, operations, throttle }: MasterParts,
+): void {
+  metrics.gauges(() => clusterReadings(context));
   metrics.gauges(() => allocatorReadings(context, quotas));
   metrics.gauges(() => registryReadings(context.registry));
+  metrics.gauges(() => operations.book.census.readings());
+  metrics.gauges(() => throttle.readings());
   metrics.gauges(() => readingsOf(MASTER_INTERNALS));
   metrics.gauge('master/operator_event_stream_subscribers', () => eventStream.subscriberCount);
   if (!context.flags.publish_per_framework_metrics) return;

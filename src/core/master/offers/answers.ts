@@ -1,5 +1,6 @@
 import type { Offer as OfferMessage, OfferID, scheduler, TaskInfo } from '../../protocol/messages.js';
 import { lostStateFor } from '../../protocol/task-states.js';
+import { SECOND } from '../../runtime/clock.js';
 import type { MasterContext } from '../context.js';
 import type { Framework } from '../model/framework.js';
 import type { Offer } from '../model/offer.js';
@@ -7,7 +8,7 @@ import { askerOf } from '../observation/refusals.js';
 import type { OperationRequests } from '../operations/requests.js';
 import type { Launches } from '../tasks/launches.js';
 import type { Tasks } from '../tasks/tasks.js';
-import { offersProblem } from '../validation/offers.js';
+import { NO_OFFERS, offersProblem } from '../validation/offers.js';
 import { type Offers, type Purse, refusalIn } from './offers.js';
 
 export const isLaunch = ({ type }: OfferMessage.Operation): boolean => type === 'LAUNCH' || type === 'LAUNCH_GROUP';
@@ -26,25 +27,11 @@ export class OfferAnswers {
     private readonly requests: OperationRequests,
   ) {}
 
-  accept(framework: Framework, { offer_ids = [], operations = [], filters }: scheduler.Call.Accept): void {
-    const { cluster, log } = this.context;
-    const problem = offersProblem(offer_ids, framework, cluster.offers);
+  accept(framework: Framework, call: scheduler.Call.Accept): void {
+    const { offer_ids = [], operations = [], filters } = call;
+    const problem = offersProblem(offer_ids, framework, this.context.cluster.offers);
     const [first, ...others] = this.#heldBy(framework, offer_ids);
-    if (problem !== undefined || !first) {
-      log.warning(
-        `ACCEPT call used invalid offers '[ ${offer_ids.map(({ value }) => value).join(', ')} ]': ${problem}`,
-      );
-      this.context.refusals.record('call', askerOf(framework), 'ACCEPT', problem ?? 'No offers specified');
-      for (const offer of first ? [first, ...others] : []) this.offers.discard(offer, 0);
-      const state = lostStateFor(framework.info, 'TASK_DROPPED');
-      const message = `Task launched with invalid offers: ${problem}`;
-      for (const { task_id, agent_id } of operations.flatMap(tasksIn)) {
-        this.tasks.refuse(framework, { task_id, agent_id }, { state, reason: 'REASON_INVALID_OFFERS', message });
-      }
-      for (const operation of operations.filter((each) => !isLaunch(each)))
-        this.requests.refuse(framework, operation, `Operation attempted with invalid offers: ${problem}`);
-      return;
-    }
+    if (problem !== undefined || !first) return this.#refuseAccept(framework, call, problem ?? NO_OFFERS);
     this.offers.use([first, ...others], refusalIn(filters), (purse) => {
       for (const operation of operations) this.#perform(operation, purse);
     });
@@ -57,8 +44,27 @@ export class OfferAnswers {
     if (this.context.log.isQuiet) return;
     const ids = held.map(({ id }) => id).join(', ');
     this.context.log.info(
-      `Processing DECLINE call for offers: [ ${ids} ] for framework ${framework.toString()} with ${refusal / 1000} seconds filter`,
+      `Processing DECLINE call for offers: [ ${ids} ] for framework ${framework.toString()} with ${refusal / SECOND} seconds filter`,
     );
+  }
+
+  /** The valid offers among those named are used up all the same. */
+  #refuseAccept(
+    framework: Framework,
+    { offer_ids = [], operations = [] }: scheduler.Call.Accept,
+    problem: string,
+  ): void {
+    const { log, refusals } = this.context;
+    log.warning(`ACCEPT call used invalid offers '[ ${offer_ids.map(({ value }) => value).join(', ')} ]': ${problem}`);
+    refusals.record('call', askerOf(framework), 'ACCEPT', problem);
+    for (const offer of this.#heldBy(framework, offer_ids)) this.offers.discard(offer, 0);
+    this.tasks.refuse(framework, operations.flatMap(tasksIn), {
+      state: lostStateFor(framework.info, 'TASK_DROPPED'),
+      reason: 'REASON_INVALID_OFFERS',
+      message: `Task launched with invalid offers: ${problem}`,
+    });
+    for (const operation of operations.filter((each) => !isLaunch(each)))
+      this.requests.refuse(framework, operation, `Operation attempted with invalid offers: ${problem}`);
   }
 
   /** Naming another framework's offer does nothing to it. */
@@ -79,7 +85,6 @@ export class OfferAnswers {
   #refuseNamedLaunch(operation: OfferMessage.Operation, framework: Framework): void {
     const reason = operation.type === 'LAUNCH' ? 'REASON_TASK_INVALID' : 'REASON_TASK_GROUP_INVALID';
     const message = `The \`id\` field cannot be set on ${operation.type} operations`;
-    for (const { task_id, agent_id } of tasksIn(operation))
-      this.tasks.refuse(framework, { task_id, agent_id }, { state: 'TASK_ERROR', reason, message });
+    this.tasks.refuse(framework, tasksIn(operation), { state: 'TASK_ERROR', reason, message });
   }
 }

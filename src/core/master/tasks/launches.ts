@@ -72,7 +72,7 @@ export class Launches {
     this.#launch(launch, purse, true);
   }
 
-  /** A group, which is what has an `executor` here, is denied whole. */
+  /** `executor` is given only for a group, which is denied as a whole. */
   #denies(tasks: readonly TaskInfo[], executor: ExecutorInfo | undefined, purse: Purse): boolean {
     const permit = this.context.guard.permitOf(purse.framework.caller);
     if (permit.isUnlimited) return false;
@@ -104,7 +104,6 @@ export class Launches {
   }
 
   #refuse(tasks: readonly TaskInfo[], { framework }: Purse, reason: TaskStatus.Reason, message: string): void {
-    for (const { task_id, agent_id } of tasks)
-      this.tasks.refuse(framework, { task_id, agent_id }, { state: 'TASK_ERROR', reason, message });
+    this.tasks.refuse(framework, tasks, { state: 'TASK_ERROR', reason, message });
   }
 }

@@ -27,17 +27,8 @@ export class Reconciliation {
     }
   }
 
-  /** The state that is on its way to the framework, not a later one, so that it never sees time run backwards. */
   #reportLatest({ framework, record }: Task): void {
-    const { healthy, check_status, container_status } = record.statuses?.at(-1) ?? {};
-    this.tasks.inform(framework, record, {
-      state: record.status_update_state ?? record.state,
-      reason: 'REASON_RECONCILIATION',
-      message: 'Reconciliation: Latest task state',
-      healthy,
-      check_status,
-      container_status,
-    });
+    this.tasks.informOfLatest(framework, record, 'REASON_RECONCILIATION', 'Reconciliation: Latest task state');
   }
 
   #reportMissing(framework: Framework, { task_id, agent_id: named }: scheduler.Call.Reconcile.Task): void {

@@ -1,4 +1,4 @@
-import type { Task as TaskMessage, TaskState, TaskStatus } from '../../protocol/messages.js';
+import type { Task as TaskMessage, TaskInfo, TaskState, TaskStatus } from '../../protocol/messages.js';
 import { isTerminal } from '../../protocol/task-states.js';
 import { Resources } from '../../resources/resources.js';
 import { SECOND } from '../../runtime/clock.js';
@@ -81,7 +81,7 @@ export class Tasks {
       if (state !== earlier) this.#leaveState(task, state);
       framework.willChangeTasks();
       task.record = withStatus(task.record, status, state);
-      this.context.events.emit('taskUpdated', task, status, earlier, isRepeat);
+      this.context.events.emit('taskUpdated', task, status, isRepeat);
     }
     if (endsUntracked) counters.countEndedTask(framework, status.state);
     if (isTerminal(status.state) && !isRepeat) counters.countOutcome(status);
@@ -104,17 +104,26 @@ export class Tasks {
     this.forget(task, hasEnded ? 'completed' : keptAs);
   }
 
-  /** Tells a framework that a task it asked for was not launched. */
-  refuse(framework: Framework, subject: Subject, ruling: Ruling): void {
-    const status = this.#byMaster(subject, ruling);
-    this.#logRuling(framework, status);
-    this.context.refusals.record('launch', askerOf(framework), subject.task_id.value, ruling.message ?? ruling.state);
-    this.update(framework, status, { endsUntracked: true });
+  /** Tells a framework that tasks it asked for were not launched. */
+  refuse(framework: Framework, asked: readonly TaskInfo[], ruling: Ruling): void {
+    for (const { task_id, agent_id } of asked) {
+      const status = this.#byMaster({ task_id, agent_id }, ruling);
+      this.#logRuling(framework, status);
+      this.context.refusals.record('launch', askerOf(framework), task_id.value, ruling.message ?? ruling.state);
+      this.update(framework, status, { endsUntracked: true });
+    }
   }
 
   /** Tells a framework what the master knows of a task, which changes nothing. */
   inform(framework: Framework, subject: Subject, ruling: Ruling): void {
     this.update(framework, this.#byMaster(subject, ruling), {});
+  }
+
+  /** Gives the state that is on its way to the framework, not a later one, so that it never sees time run backwards. */
+  informOfLatest(framework: Framework, record: TaskMessage, reason: TaskStatus.Reason, message: string): void {
+    const { healthy, check_status, container_status } = record.statuses?.at(-1) ?? {};
+    const state = record.status_update_state ?? record.state;
+    this.inform(framework, record, { state, reason, message, healthy, check_status, container_status });
   }
 
   /** Moves a task that has ended, or is out of reach, into its framework's history. */
@@ -130,7 +139,7 @@ export class Tasks {
     this.context.events.emit('taskForgotten', task);
   }
 
-  /** Closes the books on the unreachable tasks of a framework: all of them, or those of one agent. */
+  /** Ends the unreachable tasks of a framework: all of them, or those of one agent. */
   abandonUnreachable(framework: Framework, ruling: Ruling, agentId?: string): void {
     for (const [id, { record, resources }] of framework.unreachableTasks) {
       if (agentId !== undefined && record.agent_id.value !== agentId) continue;
@@ -169,7 +178,7 @@ export class Tasks {
     this.context.allocator.release(framework.id, agent.id, resources);
   }
 
-  /** It has no uuid, so it is never acknowledged or retried. */
+  /** A status of the master's own has no uuid, so it is never acknowledged or retried. */
   #byMaster({ task_id, agent_id, executor_id }: Subject, ruling: Ruling): TaskStatus {
     return {
       task_id,

@@ -3,13 +3,15 @@ import { firstProblem, type Problem } from '../../protocol/problems.js';
 import type { Framework } from '../model/framework.js';
 import type { Offer } from '../model/offer.js';
 
+export const NO_OFFERS = 'No offers specified';
+
 /** Offers can be accepted together only if they are all outstanding, and of one framework, role and agent. */
 export function offersProblem(
   ids: readonly OfferID[],
   framework: Framework,
   outstanding: ReadonlyMap<string, Offer>,
 ): Problem {
-  if (ids.length === 0) return 'No offers specified';
+  if (ids.length === 0) return NO_OFFERS;
   const seen = new Set<string>();
   let first: Offer | undefined;
   return firstProblem(ids, ({ value: id }) => {
