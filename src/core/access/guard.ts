@@ -24,7 +24,7 @@ function describeDenial(principal: string | undefined, [action, object]: Demand)
   return `Not authorized to ${verb}${what} ${who} (ACL ${action})`;
 }
 
-export function userOfTask({ command, executor }: TaskInfo, framework: FrameworkInfo): string {
+function userOfTask({ command, executor }: TaskInfo, framework: FrameworkInfo): string {
   return command?.user ?? executor?.command?.user ?? framework.user;
 }
 
@@ -32,7 +32,7 @@ export function userOfExecutor({ command }: ExecutorInfo, framework: FrameworkIn
   return command?.user ?? framework.user;
 }
 
-/** An agent takes no name for its own user, and a number for a user id, so either may be root under another name. */
+/** To an agent, an empty name means its own user and a number is a user id. Either may be root, so both need root's permission too. */
 export function demandsToRunAs(user: string): Demand[] {
   return (/^\s*\+?\d*$/.test(user) ? [user, 'root'] : [user]).map((each) => ['run_tasks', each]);
 }
@@ -62,7 +62,7 @@ export class Permit {
     return this === Permit.UNLIMITED;
   }
 
-  /** Why the first of them that is denied is, which is then counted and logged. */
+  /** The reason for the first demand that is denied, if any is. That denial is counted and logged. */
   denial(demands: readonly Demand[]): Problem {
     const denied = demands.find((demand) => !this.may(...demand));
     return denied && this.deny(denied);
@@ -88,7 +88,7 @@ export class Permit {
     return this.isUnlimited ? info : { ...info, resources: toWire(this.visible(fromWire(info.resources))) };
   }
 
-  /** Those whose every role it may view. */
+  /** Leaves out what is reserved for, or allocated to, a role that the caller may not view. */
   visible(resources: Resources): Resources {
     if (this.isUnlimited) return resources;
     return resources.filter(
@@ -124,7 +124,7 @@ export class Guard {
     return this.#permit(caller, (action, object) => authorizer.allows(caller.principal, action, object));
   }
 
-  /** For work that was asked for by a caller whom another daemon has authorized, and not named. */
+  /** Allows what the ACLs allow any principal. It is for work that another daemon has authorized, without saying for whom. */
   permitOfSomeone(): Permit {
     const authorizer = this.enforcement?.authorizer;
     return authorizer

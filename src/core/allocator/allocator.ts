@@ -28,14 +28,14 @@ function forEachRole(resources: Resources, visit: (role: string, part: Resources
  * the event loop, and never because time has passed, except when a filter runs out.
  */
 export class Allocator {
-  /** For reading: shares, weights and quota as they stand. */
+  /** Shares, weights and quota as they stand. Others only read it. */
   readonly roles = new RoleTree();
   readonly timings = { runs: 0, run: new Timing(), latency: new Timing() };
   readonly #rationing = new Rationing();
   readonly #agents = new Map<string, AgentAccount>();
   readonly #frameworks = new Map<string, FrameworkAccount>();
-  /** Frameworks with minimums of their own, which may be below the cluster's. */
-  readonly #choosy = new Set<string>();
+  /** The ids of frameworks that set their own minimums, which may be below the cluster's. */
+  readonly #withOwnMinimums = new Set<string>();
   readonly #changed = new Set<AgentAccount>();
   #hasNewDemand = false;
   #dueSince: number | undefined;
@@ -77,8 +77,8 @@ export class Allocator {
   setFramework(id: string, profile: FrameworkProfile): void {
     const framework = ensure(this.#frameworks, id, () => ({ id, profile, claimants: new Map<string, Claimant>() }));
     framework.profile = profile;
-    if (profile.minimums?.size) this.#choosy.add(id);
-    else this.#choosy.delete(id);
+    if (profile.minimums?.size) this.#withOwnMinimums.add(id);
+    else this.#withOwnMinimums.delete(id);
     const wanted = new Set(
       profile.isActive ? [...profile.roles].filter((role) => !profile.suppressedRoles.has(role)) : [],
     );
@@ -94,7 +94,7 @@ export class Allocator {
   removeFramework(id: string): void {
     for (const claimant of this.#framework(id).claimants.values()) this.#drop(claimant);
     this.#frameworks.delete(id);
-    this.#choosy.delete(id);
+    this.#withOwnMinimums.delete(id);
   }
 
   setWeight(role: string, weight: number): void {
@@ -150,12 +150,12 @@ export class Allocator {
     this.#reconsider(agent);
   }
 
-  /** For reading: in each of a framework's roles, its share, its filters, and why it was last passed over. */
+  /** In each of a framework's roles, its share, its filters, and why it was last passed over. */
   claimantsOf(frameworkId: string): Iterable<Claimant> {
     return this.#framework(frameworkId).claimants.values();
   }
 
-  /** For reading: what keeps each agent from a framework now, in each role that it subscribes to. */
+  /** What keeps each agent from a framework now, in each role that it subscribes to. */
   hearingsOf(frameworkId: string): Hearing[] {
     const { claimants, profile } = this.#framework(frameworkId);
     // Rationing remembers its cuts, so a question gets one of its own.
@@ -220,7 +220,7 @@ export class Allocator {
   #allocate(): void {
     const now = this.clock.now();
     const rationing = this.roles.withQuota.size > 0 ? this.#rationing : undefined;
-    const least = this.#choosy.size > 0 ? [] : this.policy.minimums;
+    const least = this.#withOwnMinimums.size > 0 ? [] : this.policy.minimums;
     const round = new Round(this.roles, { policy: this.policy, rationing, now }, least);
     const share = (agent: AgentAccount): void => {
       this.#rationing.heldBack.delete(agent);

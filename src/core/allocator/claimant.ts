@@ -12,10 +12,12 @@ export interface FrameworkAccount {
   readonly claimants: Map<string, Claimant>;
 }
 
-/** Within a round allowances only shrink, so what is found at its start spares most claimants a look at each agent. */
+/** What quota means for a claimant. Allowances only shrink within a round, so this is worked out once, not for each agent. */
 export interface Standing {
+  /** Identifies the round that it was worked out in. */
   readonly round: object;
   readonly isAtLimit: boolean;
+  /** Whether its role, or an ancestor, is below a guarantee. */
   readonly mayBeShort: boolean;
 }
 
@@ -23,7 +25,6 @@ export interface Standing {
 export class Claimant {
   readonly filters = new Filters();
   readonly node: ShareNode<Claimant>;
-  /** What quota means for it in the current round. */
   standing: Standing | undefined;
   lastGrantAt: number | undefined;
   /** Changed in place, as it is written for nearly every agent that is looked at. */

@@ -23,7 +23,7 @@ export class ShareNode<Leaf> {
   /** The children that want offers, so that idle ones cost nothing. In order of turn, unless `#orderVersion` is stale. */
   readonly #waiting: ShareNode<Leaf>[] = [];
   #orderVersion = STALE;
-  /** The one child that is out of its place, as is the rule between one grant and the next. */
+  /** The only child whose share has changed since the last sort. That is the usual case, and moving it is cheaper than sorting. */
   #displaced: ShareNode<Leaf> | undefined;
   #isWaiting = false;
 

@@ -26,6 +26,7 @@ class Line {
     return Math.max(this.guarantee - this.charged, this.owedBeneath);
   }
 
+  /** Adds to each of the three figures, and passes on to the ancestors what that means for them. */
   change(guarantee: number, charged: number, owedBeneath: number): void {
     const owed = this.owed;
     this.guarantee += guarantee;
@@ -34,7 +35,7 @@ class Line {
     this.parent?.change(0, charged, this.owed - owed);
   }
 
-  /** `credit` is how much of what is owed beneath this line would be paid off by the grant. */
+  /** The most that may be granted. `credit` is how much of what is owed beneath this line would be paid off by the grant. */
   allowance(credit: number): number {
     const room = this.limit - this.charged;
     const here = Math.max(Math.min(room, Math.max(room - this.owedBeneath, 0) + credit), 0);
@@ -74,7 +75,7 @@ export class QuotaLedger {
     }
   }
 
-  /** For the root alone. */
+  /** Only for the root, whose limit is all that the cluster has. */
   setCapacity(name: string, milli: number): void {
     this.#line(name).limit = milli;
   }
@@ -87,7 +88,7 @@ export class QuotaLedger {
     return this.#lines.get(name)?.charged ?? 0;
   }
 
-  /** Ranges and sets are not, and neither is a name that the cluster has none of. */
+  /** Whether quota applies to this resource. It does not to ranges and sets, or to a name that the cluster has none of. */
   isRationed(name: string): boolean {
     return this.parent ? this.parent.isRationed(name) : (this.#lines.get(name)?.limit ?? 0) > 0;
   }

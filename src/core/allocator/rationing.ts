@@ -69,6 +69,7 @@ export class Rationing {
     return true;
   }
 
+  /** All that was held back has been tried at the present allowances, so only larger ones call for another sweep. */
   #raise(role: Role, cuts: Map<string, number>): void {
     if (this.heldBack.size === 0) this.#cuts.delete(role);
     for (const name of cuts.keys()) cuts.set(name, role.ledger.allowance(name));
@@ -80,7 +81,7 @@ export class Rationing {
   }
 }
 
-/** Of the first `count` items. Only disks come in several unreserved kinds. */
+/** How much of `name` the first `count` items already take from an allowance. Only disks come in several unreserved kinds. */
 function rationedAmount(items: readonly Resource[], count: number, name: string): number {
   let milli = 0;
   for (let index = 0; index < count; index++) {

@@ -39,7 +39,7 @@ export class Round {
     return hasMore ? this.#firstExpiry : Infinity;
   }
 
-  /** Those short of a guarantee go first. Headroom alone might keep them cpus on one agent, and memory on another. */
+  /** Claimants below a guarantee go first. Otherwise what is kept for them might be cpus on one agent and memory on another. */
   #shareUnderQuota(agent: AgentAccount, rationing: Rationing): boolean {
     const scalars = agent.free.items.filter(({ kind }) => kind.type === 'SCALAR');
     const rationed = scalars.filter(isRationed);
@@ -69,7 +69,7 @@ export class Round {
     return (claimant.standing = { round: this.court, isAtLimit, mayBeShort: claimant.role.ledger.isShortOfAny });
   }
 
-  /** Whether anything is left for the next. */
+  /** Grants the claimant what it may have of the agent. Gives whether anything is left for the next. */
   #turn(claimant: Claimant, agent: AgentAccount): boolean {
     const { now } = this.court;
     // Most turns in an idle cluster end here, with a framework that has refused all that there is.

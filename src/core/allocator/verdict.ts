@@ -20,6 +20,7 @@ export type PassedOver =
 export type Verdict =
   { readonly offer: Resources } | { readonly offer?: undefined; readonly reason: PassedOver; readonly until?: number };
 
+/** What every verdict of one round is judged by. */
 export interface Court {
   readonly policy: AllocationPolicy;
   /** Absent while no role has quota. */
@@ -88,6 +89,7 @@ export function judge(claimant: Claimant, agent: AgentAccount, court: Court): Ve
   return reason ? { reason } : judgeResources(claimant, agent, court);
 }
 
+/** Every reason that keeps one agent from a framework in one role. It answers a question, and allocates nothing. */
 export interface Hearing {
   readonly agentId: string;
   readonly role: string;

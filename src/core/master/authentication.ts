@@ -7,7 +7,7 @@ import type { GuardedTransport } from '../net/libprocess/transport.js';
 import { MINUTE } from '../runtime/clock.js';
 import type { MasterParts } from './parts.js';
 
-/** From authenticating. A driver repeats its subscription at least once a minute. */
+/** How long a driver that has authenticated may take to subscribe. It tries at least once a minute. */
 export const SUBSCRIPTION_WAIT_MAX = 2 * MINUTE;
 const REFUSAL = 'Refused authentication: the principal is unknown, or the secret is wrong';
 

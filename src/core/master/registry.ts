@@ -26,9 +26,9 @@ function makingRoom(table: Table<'mesos.v1.TimeInfo'>, rowsMax: number): Edit[] 
  * something that a crash would undo. If a write fails, `then` never runs and the master stops.
  */
 export class Registry {
-  /** Whether or not they have come back since the restart. */
+  /** By id, the agents that belong to the cluster, whether or not they have come back since the restart. */
   readonly admitted = new Map<string, AgentInfo>();
-  /** Oldest first. */
+  /** By id, since when each agent has been unreachable. Oldest first. */
   readonly unreachable = new Map<string, TimeInfo>();
   readonly weights = new Table('weight/', 'mesos.v1.WeightInfo');
   readonly quotas = new Table('quota/', 'mesos.v1.quota.QuotaConfig');
@@ -39,7 +39,7 @@ export class Registry {
   readonly withdrawals = new Table('withdrawal/', 'mesosctl.WithdrawalRecord');
   /** When each agent was marked gone. */
   readonly gone = new Table('gone/', 'mesos.v1.TimeInfo');
-  /** When each was removed. The CLI's own are left out: they are many, and any master removes one that lacks its command. */
+  /** When each was removed. The CLI's own are left out: they are many, and any master removes one whose command has gone. */
   readonly removedFrameworks = new Table('removed/', 'mesos.v1.TimeInfo');
   readonly timings = { fetch: 0, store: new Timing(), queued: 0 };
   #lastTurn: Promise<unknown> = Promise.resolve();
@@ -48,18 +48,19 @@ export class Registry {
   private constructor(
     private readonly store: MeasuredStore,
     private readonly clock: Clock,
-    private readonly unreachableMax: number,
+    /** Bounds the unreachable agents, and also the gone ones. */
+    private readonly absentAgentsMax: number,
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
   static async recover(
     given: Store,
     clock: Clock,
-    unreachableMax: number,
+    absentAgentsMax: number,
     onFailure: (error: unknown) => void,
   ): Promise<Registry> {
     const store = new MeasuredStore(given);
-    const registry = new Registry(store, clock, unreachableMax, onFailure);
+    const registry = new Registry(store, clock, absentAgentsMax, onFailure);
     const start = clock.now();
     for (const member of Object.values(registry)) if (member instanceof Table) await member.load(store);
     const records = [...(await store.read(AGENT_PREFIX))].map(([id, bytes]) => ({
@@ -113,19 +114,19 @@ export class Registry {
 
   /** At the limit, the agents that have been gone longest are forgotten. */
   markGone(id: string, since: TimeInfo, then: () => void): void {
-    const expired = makingRoom(this.gone, this.unreachableMax);
+    const expired = makingRoom(this.gone, this.absentAgentsMax);
     this.#apply([...this.#forgetting(id), ...expired, this.gone.put(id, since)], then);
   }
 
   /**
    * Forgets the agents that have been away for longer than `ageMax`, and the oldest unreachable ones beyond the limit.
-   * One whose standing is changing is spared. Gives the unreachable ones among them.
+   * One that `isChanging` is spared. Gives the ids of the unreachable agents that it forgot.
    */
   trim(ageMax: number, isChanging: (id: string) => boolean): string[] {
     const isOld = ({ nanoseconds }: TimeInfo): boolean => this.clock.now() - Number(nanoseconds) / 1e6 > ageMax;
     const forgotten: string[] = [];
     for (const [id, since] of this.unreachable) {
-      if (this.unreachable.size <= this.unreachableMax && !isOld(since)) break;
+      if (this.unreachable.size <= this.absentAgentsMax && !isOld(since)) break;
       if (isChanging(id)) continue;
       this.unreachable.delete(id);
       forgotten.push(id);

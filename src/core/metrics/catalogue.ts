@@ -51,8 +51,8 @@ const HELP: Readonly<Record<string, string>> = {
   'http/requests_unauthenticated': 'Requests that were answered 401, for missing or wrong credentials.',
   'libprocess/messages_dropped': 'Messages that were malformed, or of an unknown type.',
   'master/authentication_failures':
-    'CRAM-MD5 exchanges that were refused, and messages from agents that had to authenticate and had not.',
-  'master/dropped_messages': 'Messages from agents that the master does not know.',
+    'CRAM-MD5 exchanges that were refused, and messages from peers that had to authenticate and had not.',
+  'master/dropped_messages': 'Messages from unknown agents, and calls of frameworks that were dropped.',
   'master/elected': '1 if this master leads.',
   'master/frameworks_without_metrics': 'Current frameworks that are beyond the bound on metrics per framework.',
   'master/operator_event_stream_subscribers': 'Readers of the operator event stream.',

@@ -4,8 +4,8 @@ import type { Series } from './series.js';
 export class Counter {
   value = 0;
 
-  increment(amount = 1): void {
-    this.value += amount;
+  increment(): void {
+    this.value++;
   }
 }
 
@@ -17,7 +17,7 @@ export class Metrics {
   readonly #counters = new Map<string, Counter>();
   readonly #sources: (() => Iterable<Reading>)[] = [];
 
-  /** It also lists what `wider` does, which may outlive it. */
+  /** `wider` has the metrics of the whole process, which outlives one term of a master. A snapshot lists those too. */
   constructor(private readonly wider?: Metrics) {}
 
   /** The one counter of this name. It is listed, at zero, from the first call on, so never name one after a peer's text. */

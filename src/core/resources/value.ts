@@ -45,7 +45,7 @@ export function parseAmount(fields: Omit<KindFields, 'type'>, written: string, c
 }
 
 /** `[31000-31005, 31010-31010]` */
-export function parseRanges(text: string): Ranges {
+function parseRanges(text: string): Ranges {
   return Ranges.of(listIn(text, '[', ']', RANGES_HINT).map(parseRange));
 }
 

@@ -12,17 +12,22 @@ import { isSameProcess, type Relaunch, relaunchesOf } from './relaunches.js';
 import type { AgentWorkloads } from './workloads.js';
 
 /**
- * Whether a request was held up on an old connection, and so lists tasks as they no longer are. An agent's clock may go
- * back between its processes, but the older process's connection does not last.
+ * Whether a request was held up on an old connection, and so lists tasks as they no longer are. Links are stamped by the
+ * agent's clock, which may go back when it restarts. So an older stamp from another process counts as stale only while
+ * the known process is still connected.
  */
 function isOvertaken(request: Introduction, known: Agent): boolean {
   const isOlder = (request.incarnation?.link ?? Infinity) < (known.linkStamp ?? 0);
   return isOlder && (known.isConnected || isSameProcess(known, request));
 }
 
+function hasMoved(known: Agent, { info, pid }: Introduction): boolean {
+  return known.info.hostname !== info.hostname || parsePid(known.pid)?.ip !== parsePid(pid)?.ip;
+}
+
 /** Lets agents in. An agent repeats its request until it is answered, so one that comes at a bad moment is just dropped. */
 export class AgentAdmission {
-  /** Where a registration came from that is being stored. */
+  /** The pids of new agents whose admission is being stored. */
   readonly #registering = new Set<Pid>();
 
   constructor(
@@ -48,27 +53,20 @@ export class AgentAdmission {
     const id = message.slave.id?.value;
     if (id === undefined) throw new MalformedError('An agent that reregisters must give its ID');
     const [introduction, workload] = [readIntroduction(message, pid, this.context.flags), readWorkload(message)];
-    if (
-      this.presence.inTransition.has(id) ||
-      this.#registering.has(pid) ||
-      this.#turnsAway(introduction, principal, id)
-    )
-      return;
+    if (this.presence.inTransition.has(id) || this.#registering.has(pid)) return;
+    if (this.#turnsAway(introduction, principal, id)) return;
 
     const known = cluster.agents.get(id);
     if (known && isOvertaken(introduction, known)) return;
-    if (
-      known &&
-      (known.info.hostname !== introduction.info.hostname || parsePid(known.pid)?.ip !== parsePid(pid)?.ip)
-    ) {
+    if (known && hasMoved(known, introduction)) {
       const refusal = 'Agent attempted to reregister with different IP / hostname';
       log.warning(
         `${refusal}: ${pid} (${introduction.info.hostname}) claims to be ${known.toString()}; shutting it down`,
       );
       return this.#shutDown(introduction, refusal);
     }
-    const squatter = cluster.agentsByPid.get(pid);
-    if (squatter && squatter !== known) return this.#displace(squatter, message, principal);
+    const occupant = cluster.agentsByPid.get(pid);
+    if (occupant && occupant !== known) return this.#displace(occupant, message, principal);
 
     const stored = registry.admitted.get(id);
     const origin = stored ? undefined : registry.unreachable.has(id) ? 'Unreachable' : 'Unknown';
@@ -80,15 +78,15 @@ export class AgentAdmission {
     });
   }
 
-  /** Apart from `reregister`, whose closure would otherwise keep every decoded message until its agent is stored. */
-  #displace(squatter: Agent, message: internal.ReregisterSlaveMessage, principal: string | undefined): void {
-    const { pid } = squatter;
-    this.presence.remove(squatter, 'another agent reregistered at the same address', 'reason_registered', () =>
+  /** A method of its own, since a closure over `message` in `reregister` would keep it in memory until the agent is stored. */
+  #displace(occupant: Agent, message: internal.ReregisterSlaveMessage, principal: string | undefined): void {
+    const { pid } = occupant;
+    this.presence.remove(occupant, 'another agent reregistered at the same address', 'reason_registered', () =>
       this.reregister(message, pid, principal),
     );
   }
 
-  /** Shuts down an agent that an operator has ruled out. */
+  /** Shuts down an agent that the ACLs deny, that was marked gone, or whose machine is down. Gives whether it did. */
   #turnsAway(introduction: Introduction, principal: string | undefined, id?: string): boolean {
     const { registry, guard, log } = this.context;
     const down = registry.downMachines.rows;
@@ -178,7 +176,7 @@ export class AgentAdmission {
     const relaunches = relaunchesOf(known, now, missing);
     const repeated = new Set(relaunches.flatMap(({ tasks }) => tasks));
     const doubted = missing.filter((task) => !repeated.has(task));
-    // An earlier process may have run them, which no later restart can rule out.
+    // The process that has just ended may have run them, so they must never be sent again, even after another restart.
     if (!isSameProcess(known, now)) for (const task of doubted) task.unconfirmed = undefined;
     return { relaunches, doubted };
   }

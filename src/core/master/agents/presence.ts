@@ -31,7 +31,7 @@ function removalLimitExceeded(missing: number, recovered: number, timeout: strin
 
 /** Whether each admitted agent is still there: links, pings, and what happens to its tasks when it is not. */
 export class AgentPresence {
-  /** Agents whose change of standing is being stored. Whatever else they ask meanwhile is dropped, and they ask again. */
+  /** Agents whose admission or removal is being stored. Whatever else they ask meanwhile is dropped, and they ask again. */
   readonly inTransition = new Set<string>();
   readonly #removals: RemovalQueue;
 
@@ -101,15 +101,16 @@ export class AgentPresence {
     this.#connect(agent);
   }
 
-  /** For when only the agent can say what it has. */
+  /** An agent that is pinged as disconnected reregisters, and so lists all that it has. */
   askToReregister({ pid }: Agent): void {
     this.observer.send(pid, 'mesos.internal.PingSlaveMessage', { connected: false });
   }
 
-  /** For good: its tasks are lost, and if it comes back it is a stranger. */
+  /** Removes it for good. Its tasks are lost, and if it comes back it is admitted like an unknown agent. */
   remove(agent: Agent, cause: string, counter?: 'reason_registered' | 'reason_unregistered', then?: () => void): void {
     const { registry, counters, log } = this.context;
-    if (!this.#beginTransition(agent.id)) return;
+    if (this.inTransition.has(agent.id)) return;
+    this.inTransition.add(agent.id);
     registry.remove(agent.id, () => {
       this.inTransition.delete(agent.id);
       log.info(`Removed agent ${agent.toString()}: ${cause}`);
@@ -122,7 +123,7 @@ export class AgentPresence {
     });
   }
 
-  /** For good, and if it comes back it is shut down. It may be registered, recovered or unreachable, but not in transition. */
+  /** Removes it for good, and shuts it down if it comes back. It need not be registered, but must not be in transition. */
   markGone(id: string): Promise<void> {
     const { registry, clock } = this.context;
     this.inTransition.add(id);
@@ -167,7 +168,7 @@ export class AgentPresence {
     if (agentsByPid.get(agent.pid) === agent) agentsByPid.delete(agent.pid);
   }
 
-  /** The agent may only be restarting. Tasks that it has not checkpointed cannot survive even that. */
+  /** The agent may just be restarting, so only the tasks that it has not checkpointed are lost at once. */
   #disconnected(agent: Agent): void {
     const { log, clock, flags, allocator } = this.context;
     log.warning(`Agent ${agent.toString()} disconnected`);
@@ -242,10 +243,6 @@ export class AgentPresence {
         );
       this.#announceLoss(id);
     });
-  }
-
-  #beginTransition(id: string): boolean {
-    return this.inTransition.size < this.inTransition.add(id).size;
   }
 
   #evict(agent: Agent, rulingFor: (framework: Framework) => Ruling, tasksKeptAs: 'completed' | 'unreachable'): void {

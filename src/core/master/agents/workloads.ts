@@ -1,4 +1,4 @@
-// Squares what a returning agent is running with what the master believes.
+// Brings the master's records into line with what a returning agent says that it is running.
 import type { internal, Task as TaskMessage, TaskStatus } from '../../protocol/messages.js';
 import { isTerminal } from '../../protocol/task-states.js';
 import { SECOND } from '../../runtime/clock.js';
@@ -33,7 +33,7 @@ export class AgentWorkloads {
     return [...agent.tasks].filter((task) => !listed.has(`${task.framework.id}/${task.id}`));
   }
 
-  /** A launch may be on its way there still, so it is for the agent to call them lost. */
+  /** Asks the agent about the `missing` tasks. A launch may still be on its way there, so only the agent can call them lost. */
   reconciliationsOf(agent: Agent, missing: readonly Task[]): internal.ReconcileTasksMessage[] {
     const details = {
       source: 'SOURCE_MASTER',
@@ -83,7 +83,10 @@ export class AgentWorkloads {
     sendLaunch(actor, { agent, framework }, dispatch, startsExecutor);
   }
 
-  /** Their launches were lost in the partition. Mesos leaves it to the framework to ask, and then answers the same. */
+  /**
+   * Ends the unreachable tasks that the agent came back without, whose launches were lost in the partition.
+   * Mesos leaves it to the framework to ask, and then answers the same.
+   */
   #endUnlistedTasks(agent: Agent): void {
     const message = 'Reconciliation: Task is unknown to the agent';
     const ruling = { state: 'TASK_GONE', reason: 'REASON_RECONCILIATION', message } as const;

@@ -11,12 +11,13 @@ import { DriverConnection } from './connection.js';
 
 type Subscribe = v0.scheduler.Call.Subscribe;
 
-/** A driver whose subscription is forgotten sends it again. */
+/** Beyond this the oldest is forgotten, which is safe because its driver subscribes again. */
 const AUTHENTICATING_MAX = 256;
 export const DISCONNECTED = 'Framework disconnected';
 
 interface Authenticating {
   readonly deadline: number;
+  /** A subscription that came before the authentication had ended. */
   early?: { readonly call: Subscribe; readonly sender: Sender };
 }
 

@@ -17,7 +17,7 @@ import { immutableFieldProblem, principalProblem, unsubscribedRoleProblem } from
 import { sealFor, sealProblem } from './id-seal.js';
 
 export const HEARTBEAT_INTERVAL = 15 * SECOND;
-/** A command that does not watch ZooKeeper leaves a leader that has vanished only after three missed heartbeats. */
+/** Time for a CLI command to find a new leader. If it does not watch ZooKeeper, it first waits for three heartbeats. */
 const ELECTION_GRACE = 4 * HEARTBEAT_INTERVAL;
 export const FAILED_OVER = 'Framework failed over';
 export const REMOVED = 'Framework has been removed';
@@ -98,7 +98,7 @@ export class Frameworks {
     return undefined;
   }
 
-  /** For one that an agent has tasks of. Its scheduler may subscribe later, or never. */
+  /** Adds a framework that is known only from an agent's tasks. Its scheduler may subscribe later, or never. */
   recover(id: string, info: FrameworkInfo): Framework {
     const framework = this.#create(id, info);
     this.context.log.info(`Recovering framework ${framework.toString()} from an agent's report`);
@@ -154,7 +154,7 @@ export class Frameworks {
     this.context.events.emit('frameworkRevived', framework);
   }
 
-  /** For good: its tasks are killed, and its id is never accepted again. Resolves once a later master would know. */
+  /** Kills its tasks, and never accepts its id again. Resolves once that is stored. */
   remove(framework: Framework): Promise<void> {
     const { cluster, allocator, actor, log, clock, registry } = this.context;
     log.info(`Removing framework ${framework.toString()}`);

@@ -13,8 +13,8 @@ function sealOf({ principal }: FrameworkInfo): string {
 }
 
 /**
- * It goes before the id's number, since tools know an id by that ending. Without ACLs, any principal may end any
- * framework anyway.
+ * The seal goes before the id's number, since tools know an id by that ending. Without ACLs there is none, as any
+ * principal may then end any framework anyway.
  */
 export function sealFor(info: FrameworkInfo, { acls }: MasterFlags): string {
   return acls === undefined ? '' : sealOf(info);

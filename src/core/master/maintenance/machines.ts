@@ -21,7 +21,7 @@ function refuseIf(problem: Problem): void {
   if (problem !== undefined) throw new HttpError(400, problem);
 }
 
-function isSame(a: Unavailability | undefined, b: Unavailability | undefined): boolean {
+function isSameWindow(a: Unavailability | undefined, b: Unavailability | undefined): boolean {
   return a?.start.nanoseconds === b?.start.nanoseconds && a?.duration?.nanoseconds === b?.duration?.nanoseconds;
 }
 
@@ -36,8 +36,8 @@ export class Machines {
     private readonly presence: AgentPresence,
   ) {
     this.#scheduled = scheduledMachines(this.schedule);
-    context.events.on('agentAdded', (agent) => this.#greet(agent));
-    context.events.on('agentReturned', (agent) => this.#greet(agent));
+    context.events.on('agentAdded', (agent) => this.#applySchedule(agent));
+    context.events.on('agentReturned', (agent) => this.#applySchedule(agent));
   }
 
   get schedule(): maintenance.Schedule {
@@ -110,7 +110,7 @@ export class Machines {
   }
 
   /** Its machine may have gone down while its admission was being stored. */
-  #greet(agent: Agent): void {
+  #applySchedule(agent: Agent): void {
     if (this.#scheduled.size === 0 && this.context.registry.downMachines.rows.size === 0 && !agent.unavailability)
       return;
     if (this.#isDown(agent.machine)) void this.#shutDown(agent);
@@ -120,14 +120,14 @@ export class Machines {
   /** What frameworks hold, and what they refused, was judged by the old window. */
   #updateUnavailability(agent: Agent): void {
     const unavailability = this.#scheduled.get(agent.machine)?.unavailability;
-    if (isSame(agent.unavailability, unavailability)) return;
+    if (isSameWindow(agent.unavailability, unavailability)) return;
     agent.unavailability = unavailability;
     for (const offer of agent.offers) this.offers.rescind(offer, "its agent's maintenance window changed");
     this.context.allocator.clearAgentFilters(agent.id);
     this.inverseOffers.startOver(agent);
   }
 
-  /** One that is in transition is either leaving already, or is greeted again when it has been admitted. */
+  /** One that is in transition is either leaving already, or is shut down by `#applySchedule` once it is admitted. */
   async #shutDown(agent: Agent): Promise<void> {
     this.context.actor.send(agent.pid, 'mesos.internal.ShutdownMessage', { message: DOWN_MESSAGE });
     if (this.presence.inTransition.has(agent.id)) return;

@@ -1,4 +1,4 @@
-// `allocator/mesos/...`
+// The metrics under `allocator/mesos/`.
 import type { Role } from '../../allocator/roles.js';
 import type { Reading } from '../../metrics/metrics.js';
 import { counterFamily, gaugeFamily } from '../../metrics/series.js';

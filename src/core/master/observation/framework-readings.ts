@@ -1,4 +1,4 @@
-// `master/frameworks/<name>/<id>/...`
+// The metrics under `master/frameworks/<name>/<id>/`.
 import type { Reading } from '../../metrics/metrics.js';
 import { counterFamily, type Family, gaugeFamily, type Labels, type Series } from '../../metrics/series.js';
 import { isCliFramework } from '../../protocol/extensions.js';

@@ -18,7 +18,7 @@ const REFUSAL_MAX = 365 * DAY;
 /** Keeps a record under the 4 MiB that some clients can read. */
 export const OFFERS_PER_EVENT_MAX = 500;
 
-/** For how long a framework's answer asks not to see the same resources again. */
+/** In milliseconds, how long a framework's answer asks not to be offered the same resources again. */
 export function refusalIn({ refuse_seconds = NaN }: Filters = {}): number {
   return refuse_seconds >= 0 ? Math.min(refuse_seconds * SECOND, REFUSAL_MAX) : REFUSAL_DEFAULT;
 }

@@ -61,6 +61,7 @@ export class OperationBook {
       const converted = made.filter(({ kind }) => kind.providerId === plan.providerId);
       return this.totals.convert(agent, { ...plan, converted: hasFinished ? converted : plan.consumed });
     }
+    // The total is already right if it shows an operation that finished, or does not show one that failed.
     if (hasFinished === isInTotal) return;
     if (!hasFinished) this.totals.convert(agent, { consumed: plan.converted, converted: plan.consumed });
     else if (plan.providerId !== undefined) this.totals.convert(agent, plan);

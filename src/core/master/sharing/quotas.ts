@@ -17,9 +17,12 @@ export interface QuotaUpdate {
   /** A config with neither guarantees nor limits removes its role's quota. */
   readonly configs: readonly quota.QuotaConfig[];
   readonly force?: boolean;
-  /** The older calls differ in these three. */
+  // The rest is for the older calls, SET_QUOTA and REMOVE_QUOTA.
+  /** Checked first, in the same turn as the change. */
   readonly precondition?: () => Problem;
+  /** Whether a limit may be below what the role already consumes. */
   readonly mayUndercutUse?: boolean;
+  /** The HTTP status for guarantees that exceed the cluster. */
   readonly overcommitStatus?: number;
 }
 

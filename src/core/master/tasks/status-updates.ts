@@ -12,9 +12,10 @@ import type { Tasks } from './tasks.js';
 
 const ACKNOWLEDGED_ENDS_MAX = 10_000;
 
-const keyOf = (uuid: Uint8Array): string => Reflect.apply(String.fromCharCode, undefined, uuid) as string;
+/** A key for a set, with one character for each byte. Every task's end needs one, and this makes no `Buffer` for it. */
+const uuidAsKey = (uuid: Uint8Array): string => Reflect.apply(String.fromCharCode, undefined, uuid) as string;
 
-/** An older agent gives these fields only around the status. */
+/** An older agent gives these fields only in the update, and not in the status inside it. */
 function completeStatus({ status, executor_id, timestamp, uuid }: internal.StatusUpdate, agent: Agent): TaskStatus {
   return changed(status, {
     agent_id: status.agent_id ?? agent.wireId,
@@ -63,9 +64,9 @@ export class StatusUpdates {
     const framework = cluster.frameworks.get(framework_id.value);
     const task = framework && taskOn(agent, framework, task_id.value);
     counters.count(task && framework.isConnected ? 'valid_status_updates' : 'invalid_status_updates');
-    const isOfNamesake = !task && framework?.tasks.has(task_id.value);
-    if (framework && (isOfNamesake || (isTerminal(state) && this.#acknowledgedEnds.has(keyOf(uuid))))) {
-      // The framework would take it for news of the task that has that id now.
+    const isIdReusedElsewhere = !task && framework?.tasks.has(task_id.value);
+    if (framework && (isIdReusedElsewhere || (isTerminal(state) && this.#acknowledgedEnds.has(uuidAsKey(uuid))))) {
+      // It is not forwarded, as the framework would take it for news of the task that has that id now.
       this.#acknowledgeTo(agent, framework, task_id, uuid);
       // An agent that missed the acknowledgement, or lost its record of it, has brought the ended task back.
       if (task?.state === state) this.tasks.forget(task);
@@ -90,7 +91,7 @@ export class StatusUpdates {
       );
     }
     if (task && isEndOf(task, uuid)) {
-      this.#acknowledgedEnds.add(keyOf(uuid));
+      this.#acknowledgedEnds.add(uuidAsKey(uuid));
       this.tasks.forget(task);
     }
     counters.count('valid_status_update_acknowledgements');

@@ -58,7 +58,7 @@ export function readIntroduction(message: internal.RegisterSlaveMessage, pid: Pi
   };
 }
 
-/** Made only for an error. */
+/** Names the task or executor in an error. It is a function so that the text is made only then. */
 type Owner = () => string;
 
 function allocatedResources(
@@ -75,13 +75,13 @@ function allocatedResources(
   return resources;
 }
 
-/** Ids are unique within a framework. */
-class Roll {
+/** Throws for an id that it has been given before with the same framework. */
+class UniqueIds {
   readonly #idsByFramework = new Map<string, Set<string>>();
 
   constructor(private readonly noun: string) {}
 
-  enter(frameworkId: string, id: string): void {
+  add(frameworkId: string, id: string): void {
     const ids = ensure(this.#idsByFramework, frameworkId, () => new Set<string>());
     if (ids.size === ids.add(id).size)
       throw new MalformedError(`The ${this.noun} '${frameworkId}/${id}' is listed twice`);
@@ -110,11 +110,11 @@ function readTasks(
   { slave, tasks = [] }: internal.ReregisterSlaveMessage,
   frameworks: Workload['frameworks'],
 ): TaskSnapshot[] {
-  const roll = new Roll('task');
+  const seen = new UniqueIds('task');
   return tasks.map((task) => {
     const { task_id, framework_id, agent_id, state } = task;
     const owner = (): string => `Task '${task_id.value}'`;
-    roll.enter(framework_id.value, task_id.value);
+    seen.add(framework_id.value, task_id.value);
     const problem = idProblem(task_id.value);
     if (problem) check(within(owner(), problem));
     if (agent_id.value !== slave.id?.value) check(`${owner()} is of another agent`);
@@ -124,10 +124,10 @@ function readTasks(
 }
 
 function readExecutors(infos: readonly ExecutorInfo[], frameworks: Workload['frameworks']): Priced<ExecutorInfo>[] {
-  const roll = new Roll('executor');
+  const seen = new UniqueIds('executor');
   return infos.map((info) => {
     const [frameworkId, id] = [info.framework_id?.value ?? '', info.executor_id.value];
-    roll.enter(frameworkId, id);
+    seen.add(frameworkId, id);
     const framework = frameworks.get(frameworkId);
     const resources = allocatedResources(info.resources, framework, () => `Executor '${id}'`);
     return { info: upgradeExecutor(info, framework && soleRole(framework)), resources };

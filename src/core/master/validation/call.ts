@@ -5,7 +5,7 @@ import { UUID_BYTES } from '../../runtime/random.js';
 
 const NEEDS_NO_DETAILS: ReadonlySet<scheduler.Call.Type> = new Set(['UNKNOWN', 'TEARDOWN', 'REVIVE', 'SUPPRESS']);
 
-/** Kept, since a string that is made anew is slow to look up as a key. */
+/** The field that holds each type's details. It is remembered, since a string that is made anew is slow to look up as a key. */
 const detailsFields = new Map<scheduler.Call.Type, string>();
 
 /** The checks that need no state. A call that fails one gets a 400. */

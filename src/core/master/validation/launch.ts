@@ -58,6 +58,7 @@ function priceExecutor(given: ExecutorInfo, site: LaunchSite): Priced<ExecutorIn
   return `ExecutorInfo is not compatible with existing ExecutorInfo with same ExecutorID '${info.executor_id.value}'. They differ in: ${differences.join(', ')}`;
 }
 
+/** The launch, if what is left of the offers covers it. `requiredBy` completes Mesos's sentence for when it does not. */
 function afford(
   tasks: readonly Priced<TaskInfo>[],
   executor: Launch['executor'],

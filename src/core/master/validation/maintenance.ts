@@ -15,8 +15,11 @@ function machineProblem({ hostname = '', ip = '' }: MachineID): Problem {
 
 function repetitionProblem(machines: readonly MachineID[]): Problem {
   const seen = new Set<string>();
-  const repeated = machines.map(machineName).find((name) => seen.size === seen.add(name).size);
-  return repeated && `Machine '${repeated}' appears more than once`;
+  return firstProblem(machines.map(machineName), (name) => {
+    if (seen.has(name)) return `Machine '${name}' appears more than once`;
+    seen.add(name);
+    return undefined;
+  });
 }
 
 export function machinesProblem(machines: readonly MachineID[]): Problem {

@@ -1,4 +1,4 @@
-// What the resources of a task, an executor or an agent must satisfy beyond being well formed.
+// What the resources of a task, an executor or an operation must satisfy beyond being well formed.
 import { MalformedError } from '../../protocol/malformed.js';
 import type { Resource } from '../../protocol/messages.js';
 import { firstProblem, idProblem, type Problem, within } from '../../protocol/problems.js';
