@@ -32,7 +32,7 @@ export function userOfExecutor({ command }: ExecutorInfo, framework: FrameworkIn
   return command?.user ?? framework.user;
 }
 
-/** To an agent, an empty name means its own user and a number is a user id. Either may be root, so both need root's permission too. */
+/** To an agent, an empty name means its own user and a number is a user id. Either may be root, so the caller must be allowed root too. */
 export function demandsToRunAs(user: string): Demand[] {
   return (/^\s*\+?\d*$/.test(user) ? [user, 'root'] : [user]).map((each) => ['run_tasks', each]);
 }

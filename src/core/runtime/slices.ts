@@ -13,12 +13,8 @@ function* converted<T, Element>(batches: Iterable<T[]>, convert: (item: T) => El
   for (const batch of batches) yield batch.map((item) => convert(item));
 }
 
-export function lazyList<T, Element>(
-  items: Iterable<T>,
-  convert: (item: T) => Element,
-  batchSize = BATCH_ITEMS,
-): LazyList<Element> {
-  return new LazyList(converted(inBatches(items, batchSize), convert));
+export function lazyList<T, Element>(items: Iterable<T>, convert: (item: T) => Element): LazyList<Element> {
+  return new LazyList(converted(inBatches(items, BATCH_ITEMS), convert));
 }
 
 export function* inBatches<T>(items: Iterable<T>, size: number): Generator<T[]> {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { escaped } from '../../../src/core/protocol/json/write.js';
 import { piecesOf } from '../../../src/core/protocol/lazy-messages.js';
 import { JSON_TYPE, PROTOBUF_TYPE, serialize } from '../../../src/core/protocol/media-types.js';
-import { inSlices, lazyList } from '../../../src/core/runtime/slices.js';
+import { inSlices, LazyList, lazyList } from '../../../src/core/runtime/slices.js';
 
 const NAME = 'mesos.v1.master.Response';
 const id = (value) => ({ value });
@@ -21,11 +21,11 @@ const stateWith = (tasks, completed_tasks) => ({
 });
 
 test.each([JSON_TYPE, PROTOBUF_TYPE])('lazy lists give the bytes that plain ones do in %s', (type) => {
-  const names = fc.array(fc.string({ unit: 'grapheme' }), { maxLength: 10 });
+  const batches = fc.array(fc.array(fc.string({ unit: 'grapheme' }).map(task), { maxLength: 4 }), { maxLength: 4 });
   fc.assert(
-    fc.property(names, names, fc.integer({ min: 1, max: 5 }), (current, completed, batch) => {
-      const lazy = stateWith(lazyList(current, task, batch), lazyList(completed, task, batch));
-      const plain = stateWith(current.map(task), completed.map(task));
+    fc.property(batches, batches, (current, completed) => {
+      const lazy = stateWith(new LazyList(current), new LazyList(completed));
+      const plain = stateWith(current.flat(), completed.flat());
       expect(Buffer.concat(slicesOf(type, lazy)).equals(serialize(type, NAME, plain))).toBe(true);
     }),
   );

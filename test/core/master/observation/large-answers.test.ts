@@ -1,10 +1,12 @@
 import { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { parsePid } from '../../../../src/core/net/libprocess/pid.js';
 import { RecordReader } from '../../../../src/core/protocol/recordio.js';
 import { simulate } from '../../../support/simulated-master.js';
 
-const COUNT = 3000;
+/** Enough for each answer that lists them to take several slices. */
+const COUNT = 1500;
 const LAST = `task-${COUNT - 1}`;
 
 async function largeCluster() {
@@ -51,6 +53,21 @@ test('an answer that is read slowly shows the cluster as it was when it was aske
   expect(JSON.stringify(await Promise.all(unread.map(read)))).toBe(JSON.stringify(before));
   expect(before[0].frameworks[0].tasks).toHaveLength(COUNT);
   expect((await cluster.get('/state')).slaves[0].used_resources.cpus).toBe(COUNT - 1);
+});
+
+test('an offer in an answer that is read slowly describes its agent as it was', async () => {
+  const { cluster, framework, ask } = await largeCluster();
+  const { info, pid } = await cluster.addAgent();
+  await framework.call('REVIVE');
+  const unread = await ask('POST', '/api/v1', 'GET_STATE');
+  const machine_ids = [{ hostname: info.hostname, ip: parsePid(pid).ip }];
+  const windows = [{ machine_ids, unavailability: { start: { nanoseconds: 1 } } }];
+  await cluster.operate('UPDATE_MAINTENANCE_SCHEDULE', { schedule: { windows } });
+  expect(framework.offers).toMatchObject([{ unavailability: windows[0].unavailability }]);
+  const [{ offers }] = (await json(unread.body)).get_state.get_frameworks.frameworks;
+  expect(offers.map(({ hostname, unavailability }) => [hostname, unavailability])).toEqual([
+    [info.hostname, undefined],
+  ]);
 });
 
 async function subscribe(ask) {
