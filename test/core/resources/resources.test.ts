@@ -7,16 +7,14 @@ import { ancestorRoles, isStrictSubrole, roleProblem } from '../../../src/core/r
 import { anyResource, anyResources, anyScalar, resourcesOf } from '../../support/arbitrary-resources.js';
 
 const sorted = (resources) => String(resources).split('; ').sort();
-expect.addEqualityTesters([
-  (a, b) => (a instanceof Resources && b instanceof Resources ? String(sorted(a)) === String(sorted(b)) : undefined),
-]);
+const expectSame = (a, b) => expect(sorted(a)).toEqual(sorted(b));
 
 describe('the algebra', () => {
   test('addition is commutative and associative', () => {
     fc.assert(
       fc.property(anyResources, anyResources, anyResources, (a, b, c) => {
-        expect(a.plus(b)).toEqual(b.plus(a));
-        expect(a.plus(b).plus(c)).toEqual(Resources.sum([a, b.plus(c)]));
+        expectSame(a.plus(b), b.plus(a));
+        expectSame(a.plus(b).plus(c), Resources.sum([a, b.plus(c)]));
       }),
     );
   });
@@ -37,7 +35,7 @@ describe('the algebra', () => {
       fc.property(anyResources, anyResources, (total, wanted) => {
         const taken = total.intersection(wanted);
         expect(wanted.contains(taken)).toBe(true);
-        expect(total.minus(taken).plus(taken)).toEqual(total);
+        expectSame(total.minus(taken).plus(taken), total);
         expect(total.minus(taken).plus(taken).equals(total)).toBe(true);
       }),
     );
@@ -46,7 +44,7 @@ describe('the algebra', () => {
   test('subtraction undoes the addition of scalars exactly', () => {
     fc.assert(
       fc.property(resourcesOf(anyScalar), resourcesOf(anyScalar), (a, b) => {
-        expect(a.plus(b).minus(b)).toEqual(a);
+        expectSame(a.plus(b).minus(b), a);
       }),
     );
     expect(r('cpus:0.1').plus(r('cpus:0.2')).equals(r('cpus:0.3'))).toBe(true);
@@ -64,9 +62,9 @@ describe('the algebra', () => {
   test('allocation and grouping lose nothing', () => {
     fc.assert(
       fc.property(anyResources, (a) => {
-        expect(a.allocatedTo('ops').unallocated()).toEqual(a.unallocated());
-        expect(Resources.sum([a.unreserved(), ...a.byReservedRole().values()])).toEqual(a);
-        expect(Resources.sum(a.allocatedTo('ops').byAllocationRole().values())).toEqual(a.allocatedTo('ops'));
+        expectSame(a.allocatedTo('ops').unallocated(), a.unallocated());
+        expectSame(Resources.sum([a.unreserved(), ...a.byReservedRole().values()]), a);
+        expectSame(Resources.sum(a.allocatedTo('ops').byAllocationRole().values()), a.allocatedTo('ops'));
       }),
     );
   });
