@@ -3,8 +3,15 @@ import { readFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import type { Plugin } from 'esbuild';
 
-/** Most processes load these, and one file is found and compiled far faster than the two hundred they come in. */
-const INLINED_PACKAGES = ['@oclif/core', 'classic-level', 'fastest-levenshtein', 'protobufjs'];
+const INLINED_PACKAGES = [
+  // Most processes load these, and one file is found and compiled far faster than the two hundred they come in.
+  '@oclif/core',
+  'classic-level',
+  'fastest-levenshtein',
+  'protobufjs',
+  // It is small, and has no CommonJS build.
+  'fast-string-truncated-width',
+];
 
 /** These have no CommonJS build. Only they cost a process the start of Node's loader of ES modules. */
 const ES_MODULES = ['inquirer', 'ora'];

@@ -8,9 +8,9 @@ const WAIT = { timeout: 30_000, interval: 20 };
 export const CTRL_C = '\x03';
 
 /** Afterwards it prints `terminal restored` if the terminal's modes are as they were. */
-export function startOnTerminal(args: string[], options: CliOptions = {}) {
+export function startOnTerminal(args: string[], options: CliOptions = {}, inScript = (command: string) => command) {
   const command = [process.execPath, MESOSCTL, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
-  const script = `stty cols 100 rows 40; modes=$(stty -g); trap : INT; ${command}; code=$?
+  const script = `stty cols 100 rows 40; modes=$(stty -g); trap : INT; ${inScript(command)}; code=$?
     [ "$modes" = "$(stty -g)" ] && echo terminal restored; exit $code`;
   // A person's terminal, wherever the tests run: nothing spins under `CI`.
   const env = { CI: undefined, NO_COLOR: undefined, ...options.env, SHELL: '/bin/sh', TERM: 'xterm' };
@@ -38,5 +38,5 @@ export function startOnTerminal(args: string[], options: CliOptions = {}) {
     type(`${name}\r`);
   }
 
-  return { sees, type, choose, text, raw: stdout, ended };
+  return { pid: child.pid, sees, type, choose, text, raw: stdout, ended };
 }

@@ -28,6 +28,11 @@ export function isTerminal(state: TaskState): boolean {
   return terminal.has(state);
 }
 
+/** Whether a task in this state has failed or been lost, rather than run, finished or been killed on request. */
+export function isMishap(state: TaskState): boolean {
+  return state === 'TASK_UNREACHABLE' || (isTerminal(state) && state !== 'TASK_FINISHED' && state !== 'TASK_KILLED');
+}
+
 /** Only a master can fail to reach a task, or not know of it. */
 export function isForMasterToSay(state: TaskState | undefined): boolean {
   return state === 'TASK_UNREACHABLE' || state === 'TASK_UNKNOWN';

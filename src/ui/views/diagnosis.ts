@@ -4,7 +4,7 @@ import { printable } from '../../core/flags/printable.js';
 import type { Listing } from '../presenter.js';
 import { type Colour, type Output, paint } from '../terminal.js';
 
-const COLOURS: Readonly<Record<Severity, Colour>> = { error: 'red', warning: 'yellow', info: 'dim' };
+export const SEVERITY_COLOURS: Readonly<Record<Severity, Colour>> = { error: 'red', warning: 'yellow', info: 'dim' };
 const TEXT_COLUMNS_MAX = 110;
 
 export const CATALOGUE_COLUMNS: Listing<Pick<Rule, 'code' | 'title'>>['columns'] = [
@@ -25,7 +25,7 @@ export function paragraph(output: Output, text: string, indent = ''): string {
 }
 
 function findingText(output: Output, { code, severity, summary, evidence, fix, count }: Finding): string {
-  const heading = `${paint(output, COLOURS[severity], severity)} ${paint(output, 'bold', code)}${count > 1 ? ` (seen ${count} times)` : ''}`;
+  const heading = `${paint(output, SEVERITY_COLOURS[severity], severity)} ${paint(output, 'bold', code)}${count > 1 ? ` (seen ${count} times)` : ''}`;
   const quoted = evidence.map((line) => paint(output, 'dim', paragraph(output, line, '    | ')));
   return [heading, paragraph(output, summary, '  '), paragraph(output, `Fix: ${fix}`, '  '), ...quoted].join('\n');
 }
