@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { DRIVER_CALLS } from '../../../src/core/protocol/driver-calls.js';
+import { acls } from '../../support/acls.js';
 import { valueOf } from '../../support/arbitrary-messages.js';
 import { assertBalancedBooks } from '../../support/books.js';
 import { ScriptedDriver } from '../../support/scripted-driver.js';
@@ -193,6 +194,14 @@ describe('working', () => {
     await driver.call('UPDATE_FRAMEWORK', { framework_info: { ...driver.info, user: 'another' } });
     expect(await listed()).toMatchObject([{ name: 'renamed', user: 'someone' }]);
     expect(driver.errors()).toEqual([expect.stringContaining('FrameworkInfo update is not valid')]);
+  });
+
+  test('a change to a role that the ACLs deny is answered with an error', async () => {
+    const { driver, listed } = await scene({}, { acls: acls({ register_frameworks: [['NONE', 'ops']] }) });
+    const before = await listed();
+    await driver.call('UPDATE_FRAMEWORK', { framework_info: { ...driver.info, role: 'ops' } });
+    expect(driver.errors()).toEqual([expect.stringContaining("Not authorized to use role 'ops'")]);
+    expect(await listed()).toEqual(before);
   });
 
   test('feedback on operations is refused by name', async () => {
