@@ -56,6 +56,11 @@ function findSandbox({ completed_frameworks = [], frameworks = [] }: AgentState,
   return executor?.type === 'DEFAULT' ? `${executor.directory}/tasks/${task.id}` : executor?.directory;
 }
 
+/** An agent lists only so many ended tasks, and none from before its restart, but a command's sandbox is named after it. */
+function usualSandbox({ framework_id, id }: Writer): string {
+  return `/frameworks/${framework_id}/executors/${id}/runs/latest`;
+}
+
 export class TaskOutput<Task extends Writer = Writer> {
   readonly #agent: AgentEndpoint;
   #sandbox: string | undefined;
@@ -115,6 +120,7 @@ export class TaskOutput<Task extends Writer = Writer> {
 
   async #findFile(): Promise<OutputFile | undefined> {
     this.#sandbox ??= findSandbox((await this.#agent.getJson<AgentState>('/state')) ?? {}, this.task);
+    if (isTerminal(this.task.state)) this.#sandbox ??= usualSandbox(this.task);
     if (this.#sandbox === undefined) return undefined;
     return (this.#file ??= new OutputFile(this.#agent, `${this.#sandbox}/${this.name}`, this.onDropped));
   }
@@ -130,9 +136,11 @@ export class TaskOutput<Task extends Writer = Writer> {
   async #isCollected(): Promise<boolean> {
     const { state, started_at, exit_code } = this.task;
     if (!isTerminal(state) || (started_at === null && exit_code === null)) return false;
-    if (this.#sandbox === undefined)
-      throw this.#unavailable('its sandbox is gone, or its agent has forgotten where it is');
-    return (await this.#agent.getJson('/files/browse', { path: this.#sandbox })) === undefined;
+    const usual = usualSandbox(this.task);
+    const path = this.#sandbox ?? usual;
+    if ((await this.#agent.getJson('/files/browse', { path })) !== undefined) return false;
+    if (path === usual) throw this.#unavailable('its sandbox is gone, or its agent has forgotten where it is');
+    return true;
   }
 
   #collected(): UserError {
