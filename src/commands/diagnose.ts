@@ -7,7 +7,7 @@ import { type Diagnosis, diagnoseInputs } from '../core/diagnose/diagnosis.js';
 import { diagnoseLive, diagnoseSpec } from '../core/diagnose/live-diagnosis.js';
 import type { Input } from '../core/diagnose/readers/input.js';
 import { RULES } from '../core/diagnose/rules/all.js';
-import { noLeader } from '../core/diagnose/rules/daemon-health.js';
+import { noLeader } from '../core/diagnose/rules/daemons/daemon-health.js';
 import { readDocument } from '../core/documents/read-document.js';
 import { nearest, suggesting } from '../core/flags/nearest.js';
 import { ExitCode, UsageError } from '../core/runtime/errors.js';

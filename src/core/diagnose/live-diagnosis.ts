@@ -1,14 +1,14 @@
 import type { MasterEndpoint } from '../client/master-endpoint.js';
+import type { Field } from '../documents/field.js';
 import { type Diagnosis, diagnose } from './diagnosis.js';
 import { Facts } from './facts/facts.js';
 import type { Conclusion, Rule } from './finding.js';
+import { readSpec } from './readers/apps/definition-reader.js';
 import { APPS_ORIGIN } from './readers/live/apps.js';
 import { FAILURES_ORIGIN } from './readers/live/failures.js';
 import { type LiveOptions, readLiveCluster } from './readers/live/live-cluster.js';
 import { RULES } from './rules/all.js';
-import type { Field } from '../documents/field.js';
-import { readSpec } from './readers/apps/definition-reader.js';
-import { noLeader } from './rules/daemon-health.js';
+import { noLeader } from './rules/daemons/daemon-health.js';
 
 /**
  * With a question, a conclusion must rest on a fact that names its subject, or on a failure, since only the subject's

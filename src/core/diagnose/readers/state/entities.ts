@@ -2,7 +2,7 @@
 import { Resources } from '../../../resources/resources.js';
 import type { Component } from '../../facts/cluster.js';
 import type { Facts, FactType, FactTypes } from '../../facts/facts.js';
-import { amountsText } from '../../rules/words.js';
+import { amountsText } from '../../words.js';
 import { MessageReader } from '../log/messages.js';
 import { addressOf, booleanOf, type Fields, fieldsOf, isFields, namesIn, objectsIn, stringOf } from './loose.js';
 import { attributesOf, resourcesOf, totalOf } from './values.js';

@@ -7,7 +7,7 @@ import { Placement } from '../../../scheduler/matching/placement.js';
 import { Siblings } from '../../../scheduler/matching/siblings.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../words.js';
+import { listed } from '../../words.js';
 import { appName, type Decline, mayBeSame, standingDeclines } from './declines.js';
 import { blockedBy, nameOf, portsNamed, type Refused, refusalsText, stuckUpgrades, trialsIn } from './trials.js';
 

@@ -2,7 +2,7 @@ import { groupBy } from '../../../runtime/collections.js';
 import { type App, type HealthCheck, isApp } from '../../../scheduler/apps/app.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../words.js';
+import { listed } from '../../words.js';
 import { appName, appOf, mayBeSame } from './declines.js';
 import { hostPortAt, listeningOf, type Port, portVariablesIn } from './listening.js';
 

@@ -6,8 +6,8 @@ import { type AppPort, fixedPortsOf, isApp, type Workload } from '../../../sched
 import { nameHost } from '../../../scheduler/matching/wording.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
+import { listed, portsText } from '../../words.js';
 import { holdersOf } from '../port-holders.js';
-import { listed, portsText } from '../words.js';
 import { appName, type Decline, standingDeclines, mayBeSame } from './declines.js';
 import { PUBLIC_AGENTS_ROLE } from './role-mismatch.js';
 import { blockedBy, nameOf, portsBlocking, portsNamed, type Refused, untriedIn } from './trials.js';

@@ -3,7 +3,7 @@ import { ancestorRoles, DEFAULT_ROLE } from '../../../resources/roles.js';
 import type { Workload } from '../../../scheduler/apps/app.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed, withoutRoles } from '../words.js';
+import { listed, withoutRoles } from '../../words.js';
 import { appName, type Decline, mayBeSame, standingDeclines } from './declines.js';
 import { blockedBy, nameOf, untriedIn } from './trials.js';
 

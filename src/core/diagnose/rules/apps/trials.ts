@@ -9,8 +9,8 @@ import { Placement } from '../../../scheduler/matching/placement.js';
 import { Siblings } from '../../../scheduler/matching/siblings.js';
 import { describeRefusals } from '../../../scheduler/matching/wording.js';
 import type { Facts, Known } from '../../facts/facts.js';
+import { listed } from '../../words.js';
 import { hostsIn, type KnownHost } from '../agent-hosts.js';
-import { listed } from '../words.js';
 
 /** An app that asks for nothing fits any number of times. */
 const INSTANCES_TRIED_MAX = 100_000;

@@ -5,8 +5,8 @@ import { fixedPortsOf } from '../../../scheduler/apps/app.js';
 import { nameHost } from '../../../scheduler/matching/wording.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
+import { listed } from '../../words.js';
 import { holdersOf } from '../port-holders.js';
-import { listed } from '../words.js';
 import { holdersText } from './host-ports.js';
 import { blockedBy, nameOf, portsBlocking, portsNamed, type Trial, trialsIn } from './trials.js';
 

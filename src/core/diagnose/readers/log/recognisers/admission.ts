@@ -1,7 +1,7 @@
 // Frameworks and agents that a master turns away, in the master's words and in their own.
 import type { AdmissionFacts } from '../../../facts/admission.js';
+import { partyIn } from '../parties.js';
 import type { Recogniser } from '../recogniser.js';
-import { partyIn } from './parties.js';
 
 /** As the driver, a framework's own log and a SUBSCRIBED event give it. */
 const OWN_ID =

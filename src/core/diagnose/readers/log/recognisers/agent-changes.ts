@@ -1,7 +1,7 @@
 // What differs between an agent and its checkpoint, in each of the ways that is reported.
 import type { AgentChange } from '../../../facts/hosts.js';
+import { captured, causeAfter } from '../message-parts.js';
 import type { Recogniser } from '../recogniser.js';
-import { captured, causeAfter } from './container-words.js';
 
 type Description = Map<string, string>;
 

@@ -1,6 +1,6 @@
 // Why containers do not start.
+import { captured, causeAfter, containerOf, exitStatusIn } from '../message-parts.js';
 import type { Recogniser } from '../recogniser.js';
-import { captured, causeAfter, containerOf, exitStatusIn } from './container-words.js';
 
 const started: Recogniser = {
   phrases: ['Starting container ', 'Launching container '],

@@ -1,6 +1,6 @@
 // Why a daemon does not start on its machine.
+import { captured, causeAfter, exitStatusIn } from '../message-parts.js';
 import type { Recogniser } from '../recogniser.js';
-import { captured, causeAfter, exitStatusIn } from './container-words.js';
 
 const flagRejected: Recogniser = {
   phrases: ['load unknown flag', 'This daemon has no flag'],

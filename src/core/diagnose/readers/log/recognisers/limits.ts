@@ -1,6 +1,6 @@
 // Memory and disk that ran out.
+import { captured, containerOf } from '../message-parts.js';
 import type { Recogniser } from '../recogniser.js';
-import { captured, containerOf } from './container-words.js';
 
 /** An agent logs its usage every minute, and anything lower is of no interest. */
 const NOTABLE_DISK_PERCENT = 90;

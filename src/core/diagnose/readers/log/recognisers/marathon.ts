@@ -1,7 +1,7 @@
 // Why Marathon passes over offers, in the words of its releases from 0.7 to 1.11.
 import { taskPrefixOf } from '../../../../scheduler/apps/app.js';
 import type { OfDecline } from '../../../facts/apps.js';
-import { withoutRoles } from '../../../rules/words.js';
+import { withoutRoles } from '../../../words.js';
 import { AMOUNT, leftResources, plainAmounts, printedResources } from '../marathon-text.js';
 import type { Recogniser } from '../recogniser.js';
 

@@ -1,8 +1,8 @@
 // Addresses, names that do not resolve, and the master's attempts to connect back to its peers.
 import type { Component } from '../../../facts/cluster.js';
 import { isLoopbackAddress, type NetworkFacts } from '../../../facts/network.js';
+import { frameworkNameIn, peerIn } from '../parties.js';
 import type { Recogniser } from '../recogniser.js';
-import { frameworkNameIn, peerIn } from './parties.js';
 
 const RESOLVER_ERROR =
   /Name or service not known|Temporary failure in name resolution|nodename nor servname provided|No address associated with hostname|Name does not resolve|Unknown host|no such host|ENOTFOUND|EAI_AGAIN/;

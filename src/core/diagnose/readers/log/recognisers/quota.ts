@@ -1,5 +1,5 @@
 import { Resources } from '../../../../resources/resources.js';
-import { withoutRoles } from '../../../rules/words.js';
+import { withoutRoles } from '../../../words.js';
 import { detached } from '../detached.js';
 import { resourcesAfter } from '../logged-resources.js';
 import type { Recogniser } from '../recogniser.js';
