@@ -1,3 +1,4 @@
+// Runs the rules, folds their repeats, masks secrets and puts the findings in order.
 import { groupBy } from '../runtime/collections.js';
 import type { Facts } from './facts/facts.js';
 import { type Conclusion, type Finding, type Rule, type Severity, STAGES } from './finding.js';
@@ -5,7 +6,7 @@ import { maskSecrets } from './secrets.js';
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'info'];
 const EVIDENCE_LINES_MAX = 6;
-/** The rest of one rule's findings are added to the count of its last. */
+/** A rule's further findings are folded into its last one. */
 const FINDINGS_PER_RULE_MAX = 10;
 
 function fold(code: string, conclusions: readonly Conclusion[]): Finding[] {

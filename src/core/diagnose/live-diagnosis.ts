@@ -9,21 +9,25 @@ import { FAILURES_ORIGIN } from './readers/live/failures.js';
 import { type LiveOptions, readLiveCluster } from './readers/live/live-cluster.js';
 import { RULES } from './rules/all.js';
 import { noLeader } from './rules/daemons/daemon-health.js';
+import { isLaunched } from './rules/lookups.js';
+
+/** The catalogue, with each rule cut down to the conclusions that rest on such a fact. */
+function rulesRestingOn(isRelevant: (fact: object) => boolean): Rule[] {
+  const rests = ({ from }: Conclusion): boolean => from.some(isRelevant);
+  return RULES.map((rule) => ({ ...rule, check: (facts) => [...rule.check(facts)].filter(rests) }));
+}
 
 /**
- * With a question, a conclusion must rest on a fact that names its subject, or on a failure, since only the subject's
- * own failures have been read. A task that has yet to be launched stands or falls with its framework.
+ * `--task`, `--framework` and `--app` keep only the conclusions about their subject. Those rest on a fact that names it,
+ * or on a failure or an app, since no others' were read. A task that is not launched yet goes by its framework.
  */
 function rulesFor(facts: Facts): readonly Rule[] {
   const [question] = facts.of('question');
   const isOfApp = facts.of('appStanding').some(({ isAsked }) => isAsked);
   if (!question && !isOfApp) return RULES;
-  const isLaunched = [...facts.of('task'), ...facts.of('endedTask')].some(({ id }) => id === question?.taskId);
   const marks = new Set<unknown>([FAILURES_ORIGIN, APPS_ORIGIN]);
-  if (question) marks.add(isLaunched ? question.taskId : question.frameworkId);
-  const isRelevant = ({ from }: Conclusion): boolean =>
-    from.some((fact) => Object.values(fact).some((value) => marks.has(value)));
-  return RULES.map((rule) => ({ ...rule, check: (all) => [...rule.check(all)].filter(isRelevant) }));
+  if (question) marks.add(isLaunched(facts, question) ? question.taskId : question.frameworkId);
+  return rulesRestingOn((fact) => Object.values(fact).some((value) => marks.has(value)));
 }
 
 export async function diagnoseLive(endpoint: MasterEndpoint, options: LiveOptions): Promise<Diagnosis> {
@@ -39,11 +43,10 @@ export async function diagnoseSpec(
   options: LiveOptions,
 ): Promise<Diagnosis> {
   const facts = new Facts();
-  facts.isBounded = false;
-  const spec = { name: document.file, what: readSpec(document, document.file, facts), unexplained: [] };
+  const what = await facts.keepingAll(() => readSpec(document, document.file, facts));
+  const spec = { name: document.file, what, unexplained: [] };
   const cluster = { ...(await readLiveCluster(endpoint, facts, options)), unexplained: [] };
   if (facts.of('leaderless').length > 0) return diagnose(facts, [spec, cluster], [noLeader]);
-  const isOfSpec = ({ from }: Conclusion): boolean => from.some((fact) => 'workload' in fact);
-  const rules = RULES.map((rule): Rule => ({ ...rule, check: (all) => [...rule.check(all)].filter(isOfSpec) }));
+  const rules = rulesRestingOn((fact) => 'workload' in fact);
   return diagnose(facts, [spec, cluster], rules);
 }

@@ -2,6 +2,7 @@
 import { formatAmount } from '../resources/notation.js';
 import type { Ranges } from '../resources/ranges.js';
 import type { Resources } from '../resources/resources.js';
+import { SECOND } from '../runtime/clock.js';
 
 const LISTED_MAX = 6;
 
@@ -10,6 +11,15 @@ export function listed(items: readonly string[]): string {
   const shown =
     items.length > LISTED_MAX ? [...items.slice(0, LISTED_MAX), `${items.length - LISTED_MAX} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+/** `1 agent`, or `3 agents`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function secondsText(milliseconds: number): string {
+  return counted(Math.round(milliseconds / SECOND), 'second');
 }
 
 /** `4005`, or `4000-4001 and 4005-4010`. */
@@ -32,6 +42,20 @@ export function withoutRoles(resources: Resources): Resources {
 
 export function taskName(taskId: string | undefined): string {
   return taskId === undefined ? 'A task' : `Task '${taskId}'`;
+}
+
+/** Each as `name (id)`, or by name alone where there are more than two. */
+export function frameworksText(frameworks: readonly { id: string; name?: string }[]): string {
+  const isBrief = frameworks.length > 2;
+  return listed(frameworks.map(({ id, name }) => (name && name !== id ? (isBrief ? name : `${name} (${id})`) : id)));
+}
+
+/** The advice of the first row whose pattern fits. */
+export function adviceFor(
+  cause: string | undefined,
+  table: readonly (readonly [RegExp, string])[],
+): string | undefined {
+  return table.find(([pattern]) => pattern.test(cause ?? ''))?.[1];
 }
 
 /** Whether `version` is older than `than`. Both are like `1.2.0`, with anything after that ignored. */

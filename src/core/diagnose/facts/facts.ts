@@ -2,16 +2,16 @@
 import { Resources } from '../../resources/resources.js';
 import { ensure } from '../../runtime/collections.js';
 import type { AdmissionFacts } from './admission.js';
+import type { AppFacts } from './apps.js';
 import type { ClusterFacts } from './cluster.js';
 import type { CompatibilityFacts } from './compatibility.js';
 import type { ContainerFacts } from './containers.js';
 import type { HostFacts } from './hosts.js';
 import type { LaunchFacts } from './launches.js';
-import type { LiveFacts } from './live.js';
 import type { LeadershipFacts } from './leadership.js';
+import type { LiveFacts } from './live.js';
 import type { NetworkFacts } from './network.js';
 import type { OfferFacts } from './offers.js';
-import type { AppFacts } from './apps.js';
 
 export interface FactTypes
   extends
@@ -63,8 +63,7 @@ export function keyOf(fields: object): string {
 export class Facts {
   readonly #byType = new Map<FactType, Map<string, Folded>>();
   #sightings = 0;
-  /** Lifted for input that is bounded already, such as a `/state`. */
-  isBounded = true;
+  #isBounded = true;
 
   /** Equal facts are folded into one. For a line that may come a million times, `key` is a quicker way to tell which are. */
   add<Type extends FactType>(type: Type, fields: FactTypes[Type], seen: Sighting, key = keyOf(fields)): void {
@@ -77,7 +76,7 @@ export class Facts {
       known.lastTime = seen.time ?? known.lastTime;
       return;
     }
-    if (this.isBounded && facts.size === LOGGED_FACTS_PER_TYPE_MAX) dropOlderHalf(facts);
+    if (this.#isBounded && facts.size === LOGGED_FACTS_PER_TYPE_MAX) dropOlderHalf(facts);
     const { evidence, origin, time } = seen;
     const sighted = {
       evidence: [evidence],
@@ -89,6 +88,16 @@ export class Facts {
       lastSeen: position,
     };
     facts.set(key, Object.assign({}, fields, sighted));
+  }
+
+  /** Keeps every fact that `read` adds. For input that is bounded already, such as a `/state`. */
+  async keepingAll<Result>(read: () => Result | Promise<Result>): Promise<Result> {
+    this.#isBounded = false;
+    try {
+      return await read();
+    } finally {
+      this.#isBounded = true;
+    }
   }
 
   /** In the order in which they were first seen. */

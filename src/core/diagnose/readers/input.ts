@@ -1,12 +1,13 @@
 // Tells what an input is by looking at it, and has it read.
 import { UsageError } from '../../runtime/errors.js';
 import type { Facts } from '../facts/facts.js';
+import { counted } from '../words.js';
+import { readDefinitions } from './apps/definition-reader.js';
 import { readCommandLines } from './command-line/reader.js';
 import type { Document, DocumentReader } from './document-reader.js';
 import { LogReader } from './log/log-reader.js';
 import { readSavedState } from './state/state-reader.js';
 import { textOf } from './text-stream.js';
-import { readDefinitions } from './apps/definition-reader.js';
 
 const DOCUMENT_READERS: readonly DocumentReader[] = [readSavedState, readDefinitions, readCommandLines];
 
@@ -41,25 +42,20 @@ function jsonIn(text: string): unknown {
   }
 }
 
+/** Says what the document is, if any reader knows it. */
 async function readDocument(document: Document, facts: Facts): Promise<string | undefined> {
-  facts.isBounded = false;
-  try {
-    const found: string[] = [];
-    for (const read of DOCUMENT_READERS) {
-      const what = await read(document, facts);
-      // JSON is one thing, but a post may hold several.
-      if (what && document.json !== undefined) return what;
-      if (what) found.push(what);
-    }
-    return found.join(' and ') || undefined;
-  } finally {
-    facts.isBounded = true;
+  const found: string[] = [];
+  for (const read of DOCUMENT_READERS) {
+    const what = await read(document, facts);
+    // JSON is one thing, but a post may hold several.
+    if (what && document.json !== undefined) return what;
+    if (what) found.push(what);
   }
+  return found.join(' and ') || undefined;
 }
 
-/** Throws a `UsageError` for input that is empty, binary or unreadable. */
-export async function readInput({ name, bytes }: Input, facts: Facts): Promise<Reading> {
-  const log = new LogReader(facts, name);
+/** The whole text, if it is short enough to be a document. A longer one goes to `log` as it comes. */
+async function holdOrStream({ name, bytes }: Input, log: LogReader): Promise<string | undefined> {
   let held: string | undefined = '';
   let heldMax: number | undefined;
   for await (const text of textOf(name, bytes)) {
@@ -69,26 +65,29 @@ export async function readInput({ name, bytes }: Input, facts: Facts): Promise<R
       held = undefined;
     }
   }
-  if (held !== undefined) {
-    const text = held.replace(/^\ufeff/, '').replaceAll(/\r\n?/g, '\n');
-    if (text.trim() === '') {
-      throw new UsageError(`${name} is empty.`, {
-        code: 'EMPTY_INPUT',
-        nextStep: 'Give a log, a saved /state, an app definition or a command line.',
-      });
-    }
-    const json = jsonIn(text);
-    const what = await readDocument({ origin: name, text, json }, facts);
-    if (what && json !== undefined) return { name, what, unexplained: [] };
-    // A forum post can hold a command line or a definition, and a log as well.
-    log.push(text);
-    log.end();
-    if (what) return { name, what, unexplained: [...log.unexplained.values()] };
-  }
+  return held;
+}
+
+function documentOf(origin: string, saved: string): Document {
+  const text = saved.replace(/^\ufeff/, '').replaceAll(/\r\n?/g, '\n');
+  if (text.trim() !== '') return { origin, text, json: jsonIn(text) };
+  throw new UsageError(`${origin} is empty.`, {
+    code: 'EMPTY_INPUT',
+    nextStep: 'Give a log, a saved /state, an app definition or a command line.',
+  });
+}
+
+/** Throws a `UsageError` for input that is empty, binary or unreadable. */
+export async function readInput(input: Input, facts: Facts): Promise<Reading> {
+  const { name } = input;
+  const log = new LogReader(facts, name);
+  const held = await holdOrStream(input, log);
+  const document = held === undefined ? undefined : documentOf(name, held);
+  const what = document && (await facts.keepingAll(() => readDocument(document, facts)));
+  if (what && document?.json !== undefined) return { name, what, unexplained: [] };
+  // A forum post can hold a command line or a definition, and a log as well.
+  if (document) log.push(document.text);
   log.end();
-  return {
-    name,
-    what: `a log of ${log.lineCount} line${log.lineCount === 1 ? '' : 's'}`,
-    unexplained: [...log.unexplained.values()],
-  };
+  const unexplained = [...log.unexplained.values()];
+  return { name, what: what ?? `a log of ${counted(log.lineCount, 'line')}`, unexplained };
 }

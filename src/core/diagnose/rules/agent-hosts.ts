@@ -1,3 +1,4 @@
+// Agents in the form that the scheduler's matcher takes.
 import { Resources } from '../../resources/resources.js';
 import type { Host } from '../../scheduler/matching/needs.js';
 import type { Facts, Known } from '../facts/facts.js';

@@ -6,8 +6,8 @@ import type { Definition } from '../../../scheduler/apps/definitions.js';
 import { formatConstraint } from '../../../scheduler/matching/constraints.js';
 import type { AppFacts } from '../../facts/apps.js';
 import type { Facts } from '../../facts/facts.js';
-import type { MessageReader } from '../log/messages.js';
 import { plainAmounts } from '../log/marathon-text.js';
+import type { MessageReader } from '../log/messages.js';
 
 const SHORT_OF: Readonly<Record<string, string>> = {
   InsufficientCpus: 'cpus',

@@ -1,6 +1,6 @@
 // Daemons that are services of a compose file.
 import { containerInvocation, type Invocation } from './invocation.js';
-import { wordsOf } from './words.js';
+import { assignment, wordsOf } from './words.js';
 
 const SERVICE_KEY = /^ +(?:image|build): /m;
 
@@ -14,11 +14,9 @@ function commandOf(value: unknown): string[] {
 }
 
 function variablesOf(environment: unknown): Map<string, string> {
-  const pairs = entriesOf(environment).map(([key, value]): [string, string] => {
-    if (!Array.isArray(environment)) return [key, String(value)];
-    const [name = '', ...rest] = String(value).split('=');
-    return [name, rest.join('=')];
-  });
+  const pairs = entriesOf(environment).map(([key, value]): [string, string] =>
+    Array.isArray(environment) ? assignment(String(value)) : [key, String(value)],
+  );
   return new Map(pairs);
 }
 

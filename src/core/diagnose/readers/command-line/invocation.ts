@@ -65,6 +65,7 @@ export function containerInvocation(
   return { ...runs, given: program || ofImage ? flagsIn(runs, args) : [], variables };
 }
 
+/** Whether a value was cut at a space, as `ps` shows `ports:[80-90, 95-99]` without its quotes. */
 function isOpen(value: string): boolean {
   return value.split(/[[{]/).length > value.split(/[\]}]/).length || /[;,]$/.test(value);
 }
@@ -75,14 +76,10 @@ export function flagsIn({ component, isMesosctl }: Program, args: readonly strin
   for (const [index, word] of args.entries()) {
     const [, name, value] = FLAG.exec(word) ?? [];
     const last = given.at(-1);
+    const lastSpec = last && specOf(component, flagNameOf(last.name, isMesosctl).name);
     if (name) given.push({ name, value });
     else if (last?.value !== undefined && isOpen(last.value) && /[\d:\]}]/.test(word)) last.value += ` ${word}`;
-    else if (
-      last &&
-      last.value === undefined &&
-      specOf(component, flagNameOf(last.name, isMesosctl).name)?.type.placeholder
-    )
-      last.value = word;
+    else if (last && last.value === undefined && lastSpec?.type.placeholder) last.value = word;
     else if (!last || !args[index + 1]?.startsWith('--')) break;
   }
   return given;

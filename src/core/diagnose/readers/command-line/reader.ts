@@ -1,3 +1,4 @@
+// Turns each start of a daemon that a text shows into facts: its flags, and an agent's resources.
 import { attributes, resources } from '../../../flags/agent-value-types.js';
 import type { ValueType } from '../../../flags/value-types.js';
 import { ResourceSyntaxError } from '../../../resources/syntax-error.js';

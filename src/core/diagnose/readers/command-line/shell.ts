@@ -8,7 +8,7 @@ import {
   programAt,
   type Variables,
 } from './invocation.js';
-import { logicalLines, wordsOf } from './words.js';
+import { assignment, logicalLines, wordsOf } from './words.js';
 
 const PROGRAM =
   /(?<![^\s=>`"'(])[^\s=>`"'(]{0,200}?(?:mesos-(?:master|slave|agent)|mesosctl)(?:\.\w{2,3})?(?=["']?(?:\s|$))/;
@@ -21,11 +21,6 @@ const BEFORE_COMMAND = /(?:^|[$#%>=`"'&;]|\b(?:sudo|nohup|exec|env|setsid)|=\S{0
 const VARIABLE = /(?:^|[\s:=])(["']?MESOS_\w{1,80})\s?=\s?/g;
 const DOCKER_SWITCH =
   /^(?:-[ditP]+|--(?:detach|interactive|tty|rm|privileged|init|read-only|publish-all|oom-kill-disable|no-healthcheck))$/;
-
-function assignment(word: string): [string, string] {
-  const [name = '', ...value] = word.split('=');
-  return [name, value.join('=')];
-}
 
 function variablesIn(text: string): [string, string][] {
   if (/^#\s*(?:export )?MESOS_\w+=\S*$/.test(text)) return [];

@@ -42,7 +42,7 @@ function unquoted(word: string): string {
 }
 
 /** The words of the command that `text` starts with. A `;` within a word is kept, as `ps` and systemd show values bare. */
-export function wordsOf(text: string, most = WORDS_MAX): string[] {
+export function wordsOf(text: string, wordsMax = WORDS_MAX): string[] {
   const words: string[] = [];
   for (const [word] of text.matchAll(WORD)) {
     if (ENDS_COMMAND.test(word)) break;
@@ -50,7 +50,13 @@ export function wordsOf(text: string, most = WORDS_MAX): string[] {
     // What closes a code span or a `sh -c` string closes the command too.
     const ended = /^[^`"']*(?=[`"'][.,:]?$)/.exec(bare)?.[0] ?? (word.endsWith(';') ? bare.slice(0, -1) : undefined);
     words.push(ended ?? bare);
-    if (ended !== undefined || words.length === most) break;
+    if (ended !== undefined || words.length === wordsMax) break;
   }
   return words;
+}
+
+/** `NAME=value` as its two parts. */
+export function assignment(word: string): [string, string] {
+  const [name = '', ...value] = word.split('=');
+  return [name, value.join('=')];
 }

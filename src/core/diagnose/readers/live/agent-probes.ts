@@ -8,7 +8,7 @@ import { type Clock, SECOND } from '../../../runtime/clock.js';
 import { booleanOf, type Fields, isFields, stringOf } from '../state/loose.js';
 import { type Answer, timedAnswer } from './master-reads.js';
 
-export const PROBED_AGENTS_MAX = 64;
+const PROBED_AGENTS_MAX = 64;
 const PROBE_TIMEOUT = 3 * SECOND;
 
 export interface ListedAgent {
@@ -60,7 +60,7 @@ async function probe(agent: ListedAgent, access: Access, clock: Clock): Promise<
 export interface ProbeOptions {
   readonly access: Access;
   readonly clock: Clock;
-  /** If it is not, a loopback address that it gives is of its own machine, and not of this one. */
+  /** A master on another machine lists loopback addresses of that machine, which must not be asked here. */
   readonly isMasterHere: boolean;
   /** This agent is asked, however many others there are. */
   readonly firstId?: string;

@@ -8,7 +8,7 @@ import type { Workload } from '../../../scheduler/apps/app.js';
 import type { JsonObject } from '../../../scheduler/apps/deployable.js';
 import type { Facts } from '../../facts/facts.js';
 import { MessageReader } from '../log/messages.js';
-import { sayer } from './daemons.js';
+import { sayer } from '../say.js';
 import { FAILURES_ORIGIN, RECENT } from './failures.js';
 
 /** Each costs a few requests, and a trial on every agent. */

@@ -5,21 +5,13 @@ import { SECOND } from '../../../runtime/clock.js';
 import { diskUsageOf } from '../../../runtime/disk-usage.js';
 import { ephemeralPorts } from '../../../runtime/procfs.js';
 import type { Component } from '../../facts/cluster.js';
-import type { Facts, FactType, FactTypes } from '../../facts/facts.js';
+import type { Facts } from '../../facts/facts.js';
+import { type Say, sayer } from '../say.js';
 import { addressOf, type Fields, fieldsOf, namesIn, stringOf } from '../state/loose.js';
+import { flagsOf } from '../state/values.js';
 import type { Probe } from './agent-probes.js';
 import type { ClockReading } from './master-reads.js';
 import { isThisMachine } from './this-machine.js';
-
-export type Say = <Type extends FactType>(type: Type, fields: FactTypes[Type], words: string) => void;
-
-export function sayer(facts: Facts, origin: string): Say {
-  return (type, fields, words) => facts.add(type, fields, { evidence: `${origin}: ${words}`, origin });
-}
-
-export function flagsOf({ flags }: Fields): Record<string, string> {
-  return Object.fromEntries(Object.entries(fieldsOf(flags)).map(([name, value]) => [name, String(value)]));
-}
 
 function sayDisk(say: Say, host: string, disk: Fields): void {
   const path = stringOf(disk.path);
@@ -35,18 +27,21 @@ function sayDisk(say: Say, host: string, disk: Fields): void {
   }
 }
 
-export interface Daemon {
+interface RunningDaemon {
   readonly component: Component;
   readonly host: string;
   readonly state: Fields;
   readonly clock: ClockReading | undefined;
   readonly isHere: boolean;
-  /** If it measures that itself. */
+  /** The usage of its work directory's disk, if it reports that itself. */
   readonly disk?: unknown;
 }
 
-export async function readDaemon(say: Say, { component, host, state, clock, isHere, disk }: Daemon): Promise<void> {
-  const flags = flagsOf(state);
+export async function readDaemon(
+  say: Say,
+  { component, host, state, clock, isHere, disk }: RunningDaemon,
+): Promise<void> {
+  const flags = flagsOf(state.flags);
   const { ip: advertised, port } = addressOf(state.pid);
   const ip = flags.ip ?? advertised;
   if (ip && port) say('listener', { component, host, ip, port, flags }, `it listens on ${ip}:${port}`);
@@ -67,7 +62,7 @@ export async function readProbe(facts: Facts, { agent, state, host: extras }: Pr
   // Masters list their agents' versions only since 0.25.
   if (version && !stringOf(entry.version))
     say('version', { component: 'agent', version, host }, `it is version ${version}`);
-  say('flags', { component: 'agent', flags: flagsOf(state.json), host }, 'its flags');
+  say('flags', { component: 'agent', flags: flagsOf(state.json.flags), host }, 'its flags');
   await readDaemon(say, {
     component: 'agent',
     host,

@@ -49,7 +49,10 @@ export async function readEndedTasks(facts: Facts, master: MasterReads, state: F
   readState({ completed_tasks: inFull.length > 0 ? inFull.filter(isWanted) : listed }, FAILURES_ORIGIN, facts);
 }
 
-/** Gives those that no recogniser knows. An operator had the answer there and then, so only what ACLs denied one counts. */
+/**
+ * Gives the refusals that no recogniser knows. A refused operator call is left out, since its caller saw the reason at
+ * once, unless an ACL denied it.
+ */
 export function readRefusals(facts: Facts, refusals: readonly Fields[], scope: Scope): string[] {
   const messages = new MessageReader(facts, FAILURES_ORIGIN);
   const ended = new Set(facts.of('endedTask').map(({ id, frameworkId }) => `${frameworkId}/${id}`));

@@ -7,16 +7,18 @@ import { type Clock, SECOND } from '../../../runtime/clock.js';
 import { UserError } from '../../../runtime/errors.js';
 import { listeningPorts } from '../../../runtime/procfs.js';
 import type { Facts } from '../../facts/facts.js';
+import { counted } from '../../words.js';
 import type { Reading } from '../input.js';
+import { type Say, sayer } from '../say.js';
 import type { OfferAges } from '../state/entities.js';
 import { type Fields, fieldsOf, objectsIn, stringOf } from '../state/loose.js';
 import { readState } from '../state/state-reader.js';
 import { listedAgent, probeAgents } from './agent-probes.js';
 import { askedApps, readApp, type SeenApp, troubledApps } from './apps.js';
-import { readDaemon, readProbe, type Say, sayer } from './daemons.js';
+import { readDaemon, readProbe } from './daemons.js';
 import { readEndedTasks, readRefusals } from './failures.js';
-import { isLostDriver, readLostAgents, readLostDrivers } from './lost-peers.js';
-import { MasterReads } from './master-reads.js';
+import { type Glimpses, isLostDriver, readLostAgents, readLostDrivers } from './lost-peers.js';
+import { type ClockReading, MasterReads } from './master-reads.js';
 import { readHearings, readStandings } from './standings.js';
 import { type Asked, cliFrameworkIds, type Question, questionOf, wantedBy } from './subjects.js';
 import { isThisMachine } from './this-machine.js';
@@ -29,7 +31,7 @@ export interface LiveOptions extends Asked {
   readonly app?: string;
   /** Leads to the built-in scheduler. Without it, apps are not examined. */
   readonly directory?: TaskDirectory;
-  /** For what only two looks can tell. */
+  /** How long to wait before reading the state again, which shows whether offers and lost peers stay as they are. */
   readonly secondLookAfter?: number;
 }
 
@@ -90,7 +92,7 @@ async function agentsInFull(master: MasterReads, state: Fields): Promise<Fields[
   return agents.map((entry) => (hasReservations(entry) ? { ...entry, ...inFull.get(entry.id) } : entry));
 }
 
-/** Which ended tasks matter is decided apart. */
+/** Only some ended tasks matter, and `readEndedTasks` picks those. */
 function withoutEndedTasks(state: Fields): Fields {
   const strip = (list: unknown): Fields[] =>
     objectsIn(list).map((framework) => ({ ...framework, completed_tasks: [] }));
@@ -147,8 +149,33 @@ function questionBehind([app]: readonly SeenApp[]): Question | undefined {
   return framework_id && state === 'waiting' && waiting?.has_room ? { frameworkId: framework_id } : undefined;
 }
 
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+/** What the master has said, and what this machine showed before it was asked. */
+interface Survey {
+  readonly slaves: readonly Fields[];
+  readonly glimpses: Glimpses;
+  readonly masterClock: ClockReading | undefined;
+  /** The agent of the task that was asked about. */
+  readonly firstId: string | undefined;
+  readonly listeningBefore: Ranges;
+}
+
+/** Reads the addresses, clocks, disks and ports of the master and its agents. Gives how many agents answered. */
+async function readMachines(facts: Facts, endpoint: MasterEndpoint, clock: Clock, survey: Survey): Promise<number> {
+  const { address, access } = endpoint;
+  const { slaves, glimpses, masterClock, firstId, listeningBefore } = survey;
+  const { state } = glimpses;
+  const say = sayer(facts, `master ${address}`);
+  const isHere = isThisMachine(address.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1'));
+  const host = stringOf(state.hostname) ?? address;
+  await readDaemon(say, { component: 'master', host, state, clock: masterClock, isHere });
+  const agents = slaves.flatMap((entry) => listedAgent(entry) ?? []);
+  const probes = await probeAgents(agents, { access, clock, isMasterHere: isHere, firstId });
+  // A port that is bound only before or only after may be that of a task which has ended or started meanwhile.
+  const listening = listeningBefore.intersection(Ranges.ofValues(listeningPorts()));
+  for (const probe of probes) await readProbe(facts, probe, listening);
+  readLostAgents(say, agents, probes, glimpses);
+  readLostDrivers(say, glimpses);
+  return probes.filter((probe) => probe.state).length;
 }
 
 async function readCluster(facts: Facts, master: MasterReads, options: LiveOptions): Promise<Reading> {
@@ -157,8 +184,7 @@ async function readCluster(facts: Facts, master: MasterReads, options: LiveOptio
   const looks = await look(master, options);
   if (!looks) return readLeaderless(facts, master);
   const { state } = looks;
-  const { address } = master.endpoint;
-  const origin = `master ${address}`;
+  const origin = `master ${master.endpoint.address}`;
   const say = sayer(facts, origin);
   const [slaves, accounts, metrics, ...quotas] = await Promise.all([
     agentsInFull(master, state),
@@ -183,35 +209,15 @@ async function readCluster(facts: Facts, master: MasterReads, options: LiveOptio
   const unexplained = readRefusals(facts, refusals, scope);
   if (directory) await Promise.all(apps.map((app) => readApp(facts, directory, app, isOfApp)));
 
-  const isHere = isThisMachine(address.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1'));
-  const host = stringOf(state.hostname) ?? address;
-  await readDaemon(say, { component: 'master', host, state, clock: metrics?.clock, isHere });
-  const agents = slaves.flatMap((entry) => listedAgent(entry) ?? []);
-  const probes = await probeAgents(agents, {
-    access: master.endpoint.access,
-    clock,
-    isMasterHere: isHere,
-    firstId: question?.agentId,
-  });
-  // A port that is bound only before or only after may be that of a task which has ended or started meanwhile.
-  const listening = listeningBefore.intersection(Ranges.ofValues(listeningPorts()));
-  for (const probe of probes) await readProbe(facts, probe, listening);
   const glimpses = { ...looks, now, metrics: metrics?.json ?? {} };
-  readLostAgents(say, agents, probes, glimpses);
-  readLostDrivers(say, glimpses);
-
-  const answered = probes.filter((probe) => probe.state).length;
+  const survey = { slaves, glimpses, masterClock: metrics?.clock, firstId: question?.agentId, listeningBefore };
+  const answered = await readMachines(facts, master.endpoint, clock, survey);
   const asked = answered < slaves.length ? `, of which ${answered} answered` : '';
-  const what = `${count(objectsIn(state.frameworks).length, 'framework')} and ${count(slaves.length, 'agent')}${asked}`;
+  const what = `${counted(objectsIn(state.frameworks).length, 'framework')} and ${counted(slaves.length, 'agent')}${asked}`;
   return { name: origin, what, unexplained };
 }
 
 /** Throws a `UserError` if no master answers, or if `task`, `framework` or `app` names nothing. */
-export async function readLiveCluster(endpoint: MasterEndpoint, facts: Facts, options: LiveOptions): Promise<Reading> {
-  facts.isBounded = false;
-  try {
-    return await readCluster(facts, new MasterReads(endpoint, options.clock), options);
-  } finally {
-    facts.isBounded = true;
-  }
+export function readLiveCluster(endpoint: MasterEndpoint, facts: Facts, options: LiveOptions): Promise<Reading> {
+  return facts.keepingAll(() => readCluster(facts, new MasterReads(endpoint, options.clock), options));
 }

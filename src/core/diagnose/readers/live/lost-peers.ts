@@ -1,8 +1,8 @@
 // Agents and drivers that the master has lost, and whether that is because it cannot connect to them.
 import { SECOND } from '../../../runtime/clock.js';
+import type { Say } from '../say.js';
 import { addressOf, booleanOf, type Fields, objectsIn, stringOf } from '../state/loose.js';
 import type { ListedAgent, Probe } from './agent-probes.js';
-import type { Say } from './daemons.js';
 
 /** A peer that has had no answer asks again within a minute. */
 const RETRY_INTERVAL_MAX = 70 * SECOND;

@@ -11,6 +11,7 @@ import { addressOf, type Fields, fieldsOf, stringOf } from '../state/loose.js';
 const EXTRA_TIMEOUT = 10 * SECOND;
 
 export interface ClockReading {
+  /** How far the daemon's clock is ahead of this machine's, give or take `doubt`. */
   readonly offset: number;
   readonly doubt: number;
 }
@@ -49,7 +50,7 @@ export class MasterReads {
     return this.#ownState();
   }
 
-  /** For what only some releases serve, or only to some users. Whatever goes wrong, there is just no answer. */
+  /** For what only some releases serve, or only to some users. Any failure gives `undefined`. */
   async timed(path: string, body?: object): Promise<Answer | undefined> {
     const headers = { 'Content-Type': 'application/json', Accept: 'application/json' };
     const request = body && { method: 'POST' as const, headers, body: JSON.stringify(body) };
@@ -58,6 +59,7 @@ export class MasterReads {
     return timedAnswer(this.clock, ask).catch(() => undefined);
   }
 
+  /** As `timed`, without the reading of the master's clock. */
   async extra(path: string, body?: object): Promise<Fields | undefined> {
     return (await this.timed(path, body))?.json;
   }

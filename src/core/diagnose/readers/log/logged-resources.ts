@@ -1,3 +1,4 @@
+// Resources as they appear in the middle of a log line, which may be cut short.
 import { parseJson } from '../../../protocol/json/parse.js';
 import { fromJsonValue } from '../../../protocol/json/read.js';
 import { MalformedError } from '../../../protocol/malformed.js';
@@ -39,7 +40,7 @@ function readJsonArray(text: string): LoggedResources | undefined {
 }
 
 /** The resources that `text` starts with, in any notation that Mesos has logged them in, as far as they can be read. */
-export function leadingResources(text: string): LoggedResources | undefined {
+function leadingResources(text: string): LoggedResources | undefined {
   if (text.startsWith('[{')) return readJsonArray(text);
   if (text.startsWith('{}')) return { resources: Resources.EMPTY, rest: text.slice(2), isCutShort: false };
   const items: string[] = [];

@@ -1,3 +1,4 @@
+// Hands each message to the recognisers whose phrases it has, and works out what they ask about it.
 import { ensure } from '../../../runtime/collections.js';
 import type { Component } from '../../facts/cluster.js';
 import type { Facts, FactType, FactTypes, Sighting } from '../../facts/facts.js';

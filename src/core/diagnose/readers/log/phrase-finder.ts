@@ -3,8 +3,9 @@
 import assert from 'node:assert';
 import { ensure } from '../../../runtime/collections.js';
 
+/** A gram is this many characters in a row, read as one 32-bit number. */
 const GRAM = 4;
-export const PHRASE_LENGTH_MIN = 8;
+const PHRASE_LENGTH_MIN = 8;
 /** Any phrase covers a whole gram at one of every so many positions, so only those are looked at. */
 const STRIDE = PHRASE_LENGTH_MIN - GRAM + 1;
 const TABLE_BITS = 16;

@@ -20,7 +20,7 @@ export interface Message {
   readonly subject: Subject;
   /** As in `Sighting`. */
   readonly time: number | undefined;
-  /** What `make` gave when it was first passed for this input: for a message that earlier ones explain. Keep it bounded. */
+  /** State that lasts through one input, for a message that earlier ones explain. `make` creates it, and is its key. Keep it bounded. */
   memory<Memory>(make: () => Memory): Memory;
   /** Records a fact, with this message as its evidence. `key` is as in `Facts.add`. */
   say<Type extends FactType>(type: Type, fields: FactTypes[Type], key?: string): void;
@@ -33,7 +33,7 @@ export interface Message {
 export interface Recogniser {
   /** It is shown only messages that have one of these, exactly. Each has eight characters or more. */
   readonly phrases: readonly string[];
-  /** For a line that a busy cluster logs all day. It is then not copied first, and its facts should have a `key`. */
+  /** For a line that a busy cluster logs all day. Its text is not `detached` for it, and its facts should have a `key`. */
   readonly isRoutine?: boolean;
   read(message: Message): void;
 }

@@ -1,16 +1,17 @@
 // The agents, frameworks, tasks, offers and quotas of a state, in the shape of either API.
+import { TERMINAL_STATES } from '../../../protocol/task-states.js';
 import { Resources } from '../../../resources/resources.js';
+import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import type { Component } from '../../facts/cluster.js';
-import type { Facts, FactType, FactTypes } from '../../facts/facts.js';
+import type { Facts } from '../../facts/facts.js';
 import { amountsText } from '../../words.js';
 import { MessageReader } from '../log/messages.js';
+import { type Say, sayer } from '../say.js';
 import { addressOf, booleanOf, type Fields, fieldsOf, isFields, namesIn, objectsIn, stringOf } from './loose.js';
-import { attributesOf, resourcesOf, totalOf } from './values.js';
+import { attributesOf, flagsOf, resourcesOf, totalOf } from './values.js';
 
 /** In milliseconds, by offer id. No state says this, but one who has watched the cluster may know. */
 export type OfferAges = (offerId: string) => number | undefined;
-
-const ENDED = /^TASK_(?:FINISHED|FAILED|KILLED|ERROR|LOST|DROPPED|GONE|GONE_BY_OPERATOR)$/;
 
 function amounts(resources: Resources | undefined): string {
   return (resources && amountsText(resources)) || 'nothing';
@@ -18,13 +19,15 @@ function amounts(resources: Resources | undefined): string {
 
 export class EntityReader {
   readonly #messages: MessageReader;
+  readonly #say: Say;
 
   constructor(
-    private readonly facts: Facts,
+    facts: Facts,
     private readonly origin: string,
     private readonly ageOf?: OfferAges,
   ) {
     this.#messages = new MessageReader(facts, origin);
+    this.#say = sayer(facts, origin);
   }
 
   master(entry: Fields): void {
@@ -70,7 +73,7 @@ export class EntityReader {
     const framework = {
       id,
       name: name ?? id,
-      roles: namesIn(info.roles) ?? (role ? [role] : isV1 ? ['*'] : undefined),
+      roles: namesIn(info.roles) ?? (role ? [role] : isV1 ? [DEFAULT_ROLE] : undefined),
       capabilities: namesIn(info.capabilities) ?? (isV1 ? [] : undefined),
       isActive: booleanOf(info.active),
       isConnected: booleanOf(info.connected),
@@ -123,10 +126,8 @@ export class EntityReader {
     const version = stringOf(entry.version);
     const who = host ? `${component} ${host}` : component;
     if (version) this.#say('version', { component, version, host }, `${who} is version ${version}`);
-    if (!isFields(entry.flags)) return;
-    const given = Object.entries(entry.flags).filter(([, value]) => typeof value !== 'object');
-    const flags = Object.fromEntries(given.map(([name, value]) => [name, String(value)]));
-    this.#say('flags', { component, flags, host }, `the flags of ${who}`);
+    if (isFields(entry.flags))
+      this.#say('flags', { component, flags: flagsOf(entry.flags), host }, `the flags of ${who}`);
   }
 
   #offer(entry: Fields, frameworkId: string): void {
@@ -145,7 +146,7 @@ export class EntityReader {
     const status = objectsIn(entry.statuses).at(-1) ?? entry;
     const [reason, message] = [stringOf(status.reason), stringOf(status.message)];
     const label = `task ${id} is ${state ?? 'listed'}`;
-    if (state !== undefined && ENDED.test(state)) {
+    if (state !== undefined && TERMINAL_STATES.some((terminal) => terminal === state)) {
       this.#say('endedTask', { id, frameworkId, agentId, state, reason, message }, label);
     } else {
       const resources = resourcesOf(entry.resources) ?? Resources.EMPTY;
@@ -156,10 +157,5 @@ export class EntityReader {
     const subject = { taskId: id, frameworkId: frameworkId || undefined, agentId: agentId || undefined };
     const words = [message, reason && `(${reason})`].filter(Boolean).join(' ');
     this.#messages.readStatus(`${this.origin}: ${label}`, words, subject);
-  }
-
-  #say<Type extends FactType>(type: Type, fields: FactTypes[Type], words: string, id?: string): void {
-    const { origin } = this;
-    this.facts.add(type, fields, { evidence: `${origin}: ${words}`, origin }, id && `${origin} ${id}`);
   }
 }

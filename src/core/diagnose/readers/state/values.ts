@@ -1,4 +1,4 @@
-// Resources and attributes, as the v1 API lists them or as the older endpoints sum them up.
+// Resources, attributes and flags, as the v1 API lists them or as the older endpoints sum them up.
 import { fromJsonValue } from '../../../protocol/json/read.js';
 import type { Attribute } from '../../../protocol/messages.js';
 import { fromWire } from '../../../protocol/resources.js';
@@ -48,4 +48,9 @@ export function attributesOf(value: unknown): Attribute[] | undefined {
     const parsed = /^[[{]/.test(given) ? attempt(() => parseAttributes(`${name}:${given}`)) : undefined;
     return parsed ?? [{ name, type: 'TEXT', text: { value: given } }];
   });
+}
+
+export function flagsOf(value: unknown): Record<string, string> {
+  const given = Object.entries(fieldsOf(value)).filter(([, each]) => typeof each !== 'object');
+  return Object.fromEntries(given.map(([name, each]) => [name, String(each)]));
 }

@@ -3,6 +3,7 @@ import { type App, type HealthCheck, isApp } from '../../../scheduler/apps/app.j
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
+import { latestOf } from '../lookups.js';
 import { appName, appOf, mayBeSame } from './declines.js';
 import { hostPortAt, listeningOf, type Port, portVariablesIn } from './listening.js';
 
@@ -124,7 +125,7 @@ function faultOf(app: App, check: HealthCheck): Fault | undefined {
 function* neverAnswered(events: readonly Known<'healthEvent'>[]): Generator<Conclusion> {
   const byEvent = groupBy(events, ({ event }) => event);
   for (const refusals of groupBy(byEvent.get('refused') ?? [], ({ appId }) => appId && appOf(appId)).values()) {
-    const last = refusals.reduce((a, b) => (b.lastSeen > a.lastSeen ? b : a));
+    const last = latestOf(refusals);
     const isOfApp = ({ appId }: Known<'healthEvent'>): boolean => mayBeSame(appId, last.appId);
     const kill = byEvent.get('killed')?.find(isOfApp);
     const isExcused =

@@ -66,10 +66,10 @@ function tryOn(
   fact: Known<'definition'>,
   needs: TaskNeeds,
   hosts: readonly KnownHost[],
-  most = INSTANCES_TRIED_MAX,
+  instancesMax = INSTANCES_TRIED_MAX,
 ): Trial {
   const [placement, siblings] = [new Placement(hosts), new Siblings()];
-  const wanted = Math.min(fact.workload.instances, most);
+  const wanted = Math.min(fact.workload.instances, instancesMax);
   const placed: KnownHost[] = [];
   const left = new Map<Host, Resources>();
   while (placed.length < wanted) {
@@ -101,9 +101,10 @@ function trialOf(facts: Facts, fact: Known<'definition'>, hosts: readonly KnownH
   return isWholeCluster(hosts) ? tryOn(fact, needs, idle) : tryOn(fact, { ...needs, constraints: [] }, idle, 1);
 }
 
+/** Several rules ask for the trials, which are run once unless facts have been added since. */
 const trials = new WeakMap<Facts, { readonly sightings: number; readonly all: Trial[] }>();
 
-/** None unless agents are known, or the question was asked of a cluster that has none. */
+/** A definition is tried if any agent is known. One given to `--spec` is tried even on a cluster that has none. */
 export function trialsIn(facts: Facts): Trial[] {
   const kept = trials.get(facts);
   if (kept?.sightings === facts.sightings) return kept.all;

@@ -1,4 +1,4 @@
-// The rest of what a trial shows: shortages and taken ports, for the rules that own those, and the verdict itself.
+// The verdict of `--spec`. A trial's shortages and taken ports are worded here too, for the rules in launches/.
 import { Ranges } from '../../../resources/ranges.js';
 import { groupBy } from '../../../runtime/collections.js';
 import { fixedPortsOf } from '../../../scheduler/apps/app.js';
@@ -6,7 +6,7 @@ import { nameHost } from '../../../scheduler/matching/wording.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
-import { holdersOf } from '../port-holders.js';
+import { offersHolding } from '../port-holders.js';
 import { holdersText } from './host-ports.js';
 import { blockedBy, nameOf, portsBlocking, portsNamed, type Trial, trialsIn } from './trials.js';
 
@@ -38,9 +38,7 @@ function wouldLaunch(facts: Facts, { fact, placed }: Trial): Conclusion {
   const byHost = [...groupBy(placed, (host) => host)];
   const where = listed(byHost.map(([host, { length }]) => `${length} on ${nameHost(host)}`));
   const ports = fixedPortsOf(workload);
-  const offers = byHost
-    .flatMap(([{ agent }]) => holdersOf(facts, agent, Ranges.ofValues(ports)))
-    .filter((holder) => holder.startsWith('offer '));
+  const offers = byHost.flatMap(([{ agent }]) => offersHolding(facts, agent, Ranges.ofValues(ports)));
   const wait = offers.length > 0 ? ` Its ${portsNamed(ports)} must first come back from ${listed(offers)}.` : '';
   return {
     severity: 'info',

@@ -1,7 +1,8 @@
 // Who the master takes a framework or an agent to be, and what it lets them do.
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { hasJoined, masterFlagsWith, mostTelling, partyText, withParties } from './parties.js';
+import { masterFlagsWith } from '../lookups.js';
+import { hasJoined, mostTelling, partyText, withParties } from './parties.js';
 
 const FRAMEWORK_SETTINGS =
   'Marathon takes --mesos_authentication, --mesos_authentication_principal and --mesos_authentication_secret_file, and Spark spark.mesos.principal and spark.mesos.secret';

@@ -88,8 +88,3 @@ export function hasJoined(
         joined.origin === origin && joined.lastSeen > lastSeen && joined.component === (component ?? joined.component),
     );
 }
-
-/** The latest flags of a master that set `name`. */
-export function masterFlagsWith(facts: Facts, name: string): Known<'flags'> | undefined {
-  return facts.of('flags').findLast(({ component, flags }) => component !== 'agent' && flags[name] !== undefined);
-}

@@ -4,7 +4,8 @@ import { groupBy } from '../../../runtime/collections.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
-import { masterFlagsWith, mostTelling, partyText, withParties } from './parties.js';
+import { masterFlagsWith } from '../lookups.js';
+import { mostTelling, partyText, withParties } from './parties.js';
 
 const ONE_SCHEDULER =
   'Run one active scheduler for each framework ID. Give each independent instance a name and a place for its state (such as a ZooKeeper path) of its own, and have standbys elect a leader.';

@@ -1,7 +1,8 @@
 // Containers that the agent could not start, or gave up waiting for.
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { agentFlag, appOf, containerName, incidentsOf } from './incidents.js';
+import { agentFlag } from '../lookups.js';
+import { idStemOf, containerName, incidentsOf } from './incidents.js';
 
 function containerizerAdvice(enabled: string | undefined): [why: string, fix: string] {
   const names = enabled?.split(',') ?? [];
@@ -71,7 +72,7 @@ function* registrationTimeouts(facts: Facts): Generator<Conclusion> {
       summary: `${containerName(incident)} was ended because its executor did not register within ${timeout ?? "the agent's timeout (1mins by default)"}. ${state}`,
       fix,
       from: [...incident.from, ...(during?.from ?? [])],
-      about: appOf(incident),
+      about: idStemOf(incident),
     };
   }
   if (timeouts.length > 0 || facts.of('pullFailure').length > 0) return;
@@ -81,7 +82,7 @@ function* registrationTimeouts(facts: Facts): Generator<Conclusion> {
       summary: `${containerName(incident)} was destroyed while its image was being pulled. Unless it was killed, this suggests that the executor registration timeout (${configured ?? '1mins by default'}) ran out.`,
       fix: WHILE.pulling[1],
       from: incident.from,
-      about: appOf(incident),
+      about: idStemOf(incident),
     };
   }
 }

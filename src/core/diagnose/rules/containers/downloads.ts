@@ -3,9 +3,9 @@ import { type App, isApp } from '../../../scheduler/apps/app.js';
 import type { OfContainer } from '../../facts/containers.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../../words.js';
+import { adviceFor, listed } from '../../words.js';
 import { mayBeSame } from '../apps/declines.js';
-import { adviceFor, appOf, containerName, incidentsOf } from './incidents.js';
+import { idStemOf, containerName, incidentsOf } from './incidents.js';
 
 /** A status message seldom says what was wanted, but the app's definition does. */
 function definedApp(apps: readonly App[], { taskId }: OfContainer): App | undefined {
@@ -71,7 +71,7 @@ function* failedFetches(facts: Facts): Generator<Conclusion> {
         adviceFor(cause, FETCH_ADVICE) ??
         `The sandbox's stderr has the fetcher's own error. ${/^(?:file:|\/)/.test(uri ?? '') ? LOCAL_PATH : "Try each of the task's URIs from that agent, as the task's user."}`,
       from: incident.from,
-      about: uri ?? appOf(incident),
+      about: uri ?? idStemOf(incident),
     };
   }
 }
@@ -114,7 +114,7 @@ function* failedPulls(facts: Facts): Generator<Conclusion> {
         adviceFor(cause, PULL_ADVICE) ??
         `Check the name and tag with 'docker pull${image ? ` ${image}` : ''}' on the agent. A private image also looks missing: ${CREDENTIALS}.`,
       from: incident.from,
-      about: image ?? appOf(incident),
+      about: image ?? idStemOf(incident),
     };
   }
 }

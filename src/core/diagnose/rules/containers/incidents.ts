@@ -62,20 +62,7 @@ export function containerName({ taskId, executorId = taskId, containerId }: OfCo
   return taskId === undefined && containerId !== undefined ? `Container ${containerId}` : taskName(taskId);
 }
 
-/** What the tasks of one app share, so that a crash loop is one finding. */
-export function appOf({ taskId, executorId = taskId ?? '' }: OfContainer): string {
+/** The id without its UUID or number. The tasks of one app share that, so a crash loop is one finding. */
+export function idStemOf({ taskId, executorId = taskId ?? '' }: OfContainer): string {
   return executorId.replace(/[._-](?:instance-)?[\da-f]{8}-[\da-f-]{27}.*$|\d+$/, '');
-}
-
-/** An agent's flag, if any input shows it. */
-export function agentFlag(facts: Facts, name: string): string | undefined {
-  return facts.of('flags').findLast(({ component, flags }) => component !== 'master' && flags[name])?.flags[name];
-}
-
-/** The advice of the first row whose pattern fits. */
-export function adviceFor(
-  cause: string | undefined,
-  table: readonly (readonly [RegExp, string])[],
-): string | undefined {
-  return table.find(([pattern]) => pattern.test(cause ?? ''))?.[1];
 }

@@ -2,7 +2,8 @@
 import { groupBy } from '../../../runtime/collections.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { agentFlag, appOf, containerName, type Incident, incidentsOf } from './incidents.js';
+import { agentFlag } from '../lookups.js';
+import { idStemOf, containerName, type Incident, incidentsOf } from './incidents.js';
 
 const NEARLY_FULL_PERCENT = 95;
 const FULL_PERCENT = 99.9;
@@ -37,7 +38,7 @@ function* kills(facts: Facts): Generator<Conclusion> {
     all.filter(({ isSuspected }) => !isSuspected),
     'process',
   );
-  for (const incident of certain) yield { ...explainKill(incident), from: incident.from, about: appOf(incident) };
+  for (const incident of certain) yield { ...explainKill(incident), from: incident.from, about: idStemOf(incident) };
   if (certain.length > 0) return;
   for (const incident of incidentsOf(facts, all)) {
     yield {
@@ -45,7 +46,7 @@ function* kills(facts: Facts): Generator<Conclusion> {
       summary: `${containerName(incident)} failed by SIGKILL (exit status 137), which suggests that it ran out of memory.`,
       fix: `Look for 'out of memory' in dmesg on its agent. If it is there: ${RAISE_MEM}`,
       from: incident.from,
-      about: appOf(incident),
+      about: idStemOf(incident),
     };
   }
 }
@@ -93,7 +94,7 @@ function* fullDisks(facts: Facts): Generator<Conclusion> {
       summary: `${containerName(incident)} was killed for writing ${used ? `${used}, ` : ''}more than its disk quota${limit ? ` of ${limit}` : ''}.`,
       fix: "Raise the task's disk, or make it write less: its stdout and stderr count too.",
       from: incident.from,
-      about: `quota ${appOf(incident)}`,
+      about: `quota ${idStemOf(incident)}`,
     };
   }
   yield* nearlyFull(facts);

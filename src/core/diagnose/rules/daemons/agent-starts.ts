@@ -2,8 +2,8 @@
 import type { Facts } from '../../facts/facts.js';
 import type { AgentChange } from '../../facts/hosts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../../words.js';
-import { adviceFor, agentFlag } from '../containers/incidents.js';
+import { adviceFor, listed } from '../../words.js';
+import { agentFlag } from '../lookups.js';
 
 const WITHOUT_CGROUPS =
   'To do without cgroups, and so without limits, use --launcher=posix and --isolation=posix/cpu,posix/mem.';

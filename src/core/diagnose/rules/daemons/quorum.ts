@@ -1,8 +1,9 @@
 // Apache Mesos masters that cannot recover, because their replicated log has no quorum.
+import { MASTER_PORT_DEFAULT } from '../../../flags/addresses.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
-import { masterFlagsWith } from '../connections/parties.js';
+import { masterFlagsWith } from '../lookups.js';
 
 /** The masters of a new cluster wait a little for each other. */
 const SUSPECT_RETRIES_MIN = 2;
@@ -17,7 +18,7 @@ function mastersIn(facts: Facts): { addresses: readonly string[]; from: Conclusi
   const configured = facts.of('flags').filter(({ flags }) => flags.quorum !== undefined && flags.zk !== undefined);
   const named = configured.flatMap(({ host, flags }) => {
     const name = flags.advertise_ip ?? flags.hostname ?? flags.ip ?? host;
-    return name ? [`${name}:${flags.port ?? 5050}`] : [];
+    return name ? [`${name}:${flags.port ?? MASTER_PORT_DEFAULT}`] : [];
   });
   return facts
     .of('replicas')

@@ -1,7 +1,7 @@
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
-import { masterFlagsWith } from '../connections/parties.js';
+import { masterFlagsWith } from '../lookups.js';
 
 function* sessionLosses(facts: Facts): Generator<Conclusion> {
   const events = facts.of('zooKeeperEvent');

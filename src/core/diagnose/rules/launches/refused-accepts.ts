@@ -3,8 +3,8 @@ import { parseDuration } from '../../../flags/units.js';
 import { SECOND } from '../../../runtime/clock.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed, taskName } from '../../words.js';
-import { masterFlag, secondsText } from '../offers/demand.js';
+import { listed, secondsText, taskName } from '../../words.js';
+import { masterFlag } from '../lookups.js';
 import { refusalsIn } from './refusals.js';
 
 function lostText(taskIds: readonly string[]): string {

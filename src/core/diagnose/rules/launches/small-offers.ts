@@ -5,6 +5,7 @@ import { groupBy } from '../../../runtime/collections.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion } from '../../finding.js';
 import { listed, withoutRoles } from '../../words.js';
+import { latestOf } from '../lookups.js';
 import { activeAgents } from '../offers/demand.js';
 
 type Passed = Known<'offerTooSmall'>;
@@ -53,21 +54,19 @@ function withFigures(facts: Facts, who: string, needed: Resources, passed: Passe
   };
 }
 
+/** An offer that sufficed later ends the wait, unless it is known to have been for other work. */
+function hasPlaced(offer: Known<'offerSufficed'>, { wanter, lastSeen }: Passed): boolean {
+  return offer.lastSeen > lastSeen && (offer.wanter === undefined || wanter === undefined || offer.wanter === wanter);
+}
+
 export function* neverPlaced(facts: Facts): Generator<Conclusion> {
   const sufficed = facts.of('offerSufficed');
   const named = facts.of('offerTooSmall').filter(({ wanter }) => wanter !== undefined);
   const groups = groupBy(facts.of('offerTooSmall'), ({ wanter, needed }) => `${wanter} ${needed?.toString()}`);
   for (const passed of groups.values()) {
-    const last = passed.reduce((a, b) => (b.lastSeen > a.lastSeen ? b : a));
+    const last = latestOf(passed);
     const { wanter, needed } = last;
-    if (
-      sufficed.some(
-        (each) =>
-          each.lastSeen > last.lastSeen &&
-          (each.wanter === undefined || wanter === undefined || each.wanter === wanter),
-      )
-    )
-      continue;
+    if (sufficed.some((offer) => hasPlaced(offer, last))) continue;
     // Marathon tells of one decline in two lines, and only the second names the app.
     if (wanter === undefined && needed && named.some((each) => each.needed?.contains(needed))) continue;
     const who = wanter ?? 'A job';

@@ -11,7 +11,7 @@ import { hostsIn } from '../agent-hosts.js';
 /** A task may name a range of any size, and the first ports say enough. */
 const PORTS_JUDGED_MAX = 100;
 
-export function needsOf({ needed }: Known<'shortfall'>): TaskNeeds {
+function needsOf({ needed }: Known<'shortfall'>): TaskNeeds {
   const names = needed.items.filter(({ type }) => type === 'SCALAR').map(({ kind }) => kind.name);
   const scalars = Object.fromEntries(names.map((name) => [name, needed.scalar(name)]));
   const role = needed.items[0]?.kind.allocationRole ?? DEFAULT_ROLE;

@@ -4,15 +4,20 @@ import { SECOND } from '../../../runtime/clock.js';
 import { groupBy } from '../../../runtime/collections.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { OfferAct } from '../../facts/offers.js';
-import { listed, withoutRoles } from '../../words.js';
+import { withoutRoles } from '../../words.js';
+import { frameworksById } from '../lookups.js';
 
 /** The least that the allocator makes an offer of, in thousandths. */
 export const USABLE_MIN: Readonly<Record<string, number>> = { cpus: 10, mem: 32_000 };
+/** The share of the free cpus that counts as all of them. */
+export const NEARLY_ALL = 0.9;
+/** A framework that has waited this long has outlasted the default filter, so resources have had time to come round. */
+export const WAITED_MIN = 5 * SECOND;
 
-export type Act = Known<'offerTraffic'>;
+type Act = Known<'offerTraffic'>;
 
 /** One framework's dealings with the master over time. */
-export class Dealings {
+class Dealings {
   readonly name: string | undefined;
 
   constructor(
@@ -27,10 +32,12 @@ export class Dealings {
     return this.acts.filter(({ act }) => kinds.includes(act)).sort((a, b) => b.lastSeen - a.lastSeen);
   }
 
+  /** -1 if it never did any of these. */
   lastSeen(...kinds: OfferAct[]): number {
     return this.all(...kinds)[0]?.lastSeen ?? -1;
   }
 
+  /** It has suppressed offers or left, and has not asked for any since. */
   get isQuiet(): boolean {
     const since = Math.max(
       this.lastSeen('revived', 'offered'),
@@ -86,8 +93,7 @@ export function activeFrameworks(facts: Facts): Known<'framework'>[] {
   const quiet = new Set(dealingsIn(facts).flatMap(({ id, isQuiet }) => (isQuiet ? [id] : [])));
   for (const [id, standings] of groupBy(facts.of('standing'), ({ frameworkId }) => frameworkId))
     if (standings.every(({ isSuppressed }) => isSuppressed)) quiet.add(id);
-  const latest = new Map(facts.of('framework').map((framework) => [framework.id, framework]));
-  return [...latest.values()].filter(
+  return [...frameworksById(facts).values()].filter(
     ({ id, isActive, isConnected, isCompleted }) =>
       isActive !== false && isConnected !== false && !isCompleted && !quiet.has(id),
   );
@@ -107,26 +113,17 @@ export function unusedOf({ total, used = Resources.EMPTY }: { total: Resources; 
   return total.unreserved().intersection(withoutRoles(total).minus(withoutRoles(used)));
 }
 
+/** The cpus, mem and other scalars that are unused on all of these together. */
+export function unusedIn(agents: readonly { total: Resources; used?: Resources }[]): Resources {
+  return Resources.sum(agents.map((agent) => scalarsOf(unusedOf(agent))));
+}
+
 export function isUsable(resources: Resources): boolean {
   return Object.entries(USABLE_MIN).every(([name, least]) => resources.scalar(name) >= least);
 }
 
 export function holdsNothing(resources: Resources | undefined): boolean {
   return resources?.isEmpty ?? true;
-}
-
-export function masterFlag(facts: Facts, name: string): string | undefined {
-  return facts.of('flags').findLast(({ component, flags }) => component !== 'agent' && flags[name])?.flags[name];
-}
-
-export function frameworksText(frameworks: readonly { id: string; name?: string }[]): string {
-  const isBrief = frameworks.length > 2;
-  return listed(frameworks.map(({ id, name }) => (name && name !== id ? (isBrief ? name : `${name} (${id})`) : id)));
-}
-
-export function secondsText(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / SECOND);
-  return `${seconds} second${seconds === 1 ? '' : 's'}`;
 }
 
 export function scalarsOf(resources: Resources): Resources {

@@ -1,16 +1,9 @@
+import { fromMilli } from '../../../resources/scalar.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule, Severity } from '../../finding.js';
-import { isOlder, listed } from '../../words.js';
-import {
-  activeAgents,
-  activeFrameworks,
-  dealingsIn,
-  frameworksText,
-  holdsNothing,
-  isUsable,
-  masterFlag,
-  unusedOf,
-} from './demand.js';
+import { frameworksText, isOlder, listed } from '../../words.js';
+import { masterFlag } from '../lookups.js';
+import { activeAgents, activeFrameworks, dealingsIn, holdsNothing, isUsable, unusedOf } from './demand.js';
 
 const CAPABILITY = 'GPU_RESOURCES';
 const FIRST_WITH_GPUS = '1.0.0';
@@ -65,7 +58,9 @@ function* shutOut(facts: Facts): Generator<Conclusion> {
   const candidates = candidatesIn(facts);
   const isAnyCapable = candidates.some(({ isCapable }) => isCapable);
   const hosts = listed(
-    withGpus.map(({ hostname, id, total }) => `${hostname ?? id ?? 'one'} with ${total.scalar('gpus') / 1000} gpus`),
+    withGpus.map(
+      ({ hostname, id, total }) => `${hostname ?? id ?? 'one'} with ${fromMilli(total.scalar('gpus'))} gpus`,
+    ),
   );
   const which = isEvery
     ? `Every agent has GPUs (${hosts})`

@@ -4,29 +4,43 @@ import { groupBy } from '../../../runtime/collections.js';
 import { HOLD_MAX } from '../../../scheduler/offer-collector.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { amountsText } from '../../words.js';
+import { amountsText, frameworksText, secondsText } from '../../words.js';
+import { frameworksById, masterFlag } from '../lookups.js';
 import {
   activeAgents,
   activeFrameworks,
   dealingsIn,
-  frameworksText,
   holdsNothing,
   latestTime,
-  masterFlag,
+  NEARLY_ALL,
   scalarsOf,
-  secondsText,
+  unusedIn,
   unusedOf,
   waitersIn,
 } from './demand.js';
 
 const HELD_MAX = 30 * SECOND;
-/** The share of the free cpus that counts as all of them. */
-const NEARLY_ALL = 0.9;
 /** The offers of one round are numbered in a run. With this many others in between, some are from well before. */
 const OFFERS_BETWEEN_MIN = 20;
 
 type Named = { id: string; name?: string };
 type Offers = readonly Known<'offer'>[];
+
+/** A framework of a snapshot, with its open offers. A state may give only their sum, which is `held`. */
+interface Holder {
+  readonly framework: Known<'framework'>;
+  readonly offers: Offers;
+  readonly held: Resources;
+}
+
+/** What every holder of a snapshot is judged against. */
+interface Snapshot {
+  readonly facts: Facts;
+  /** The active frameworks that hold no offer. */
+  readonly waiters: readonly Known<'framework'>[];
+  readonly agentsById: ReadonlyMap<string | undefined, ReturnType<typeof activeAgents>[number]>;
+  readonly freeCpus: number;
+}
 
 function fixFor(facts: Facts, { id, name }: Named): string {
   const timeout = masterFlag(facts, 'offer_timeout');
@@ -43,67 +57,84 @@ function spansRounds(offers: Offers, all: Offers): boolean {
   return (numbers(all).at(-1) ?? 0) - oldest - all.length >= OFFERS_BETWEEN_MIN;
 }
 
-function* inSnapshot(facts: Facts): Generator<Conclusion> {
-  const all = facts.of('offer');
-  const byFramework = groupBy(all, ({ frameworkId }) => frameworkId);
-  const frameworks = activeFrameworks(facts);
-  const heldBy = ({ id, offered }: Known<'framework'>): Resources =>
-    scalarsOf(
-      byFramework.has(id)
-        ? Resources.sum((byFramework.get(id) ?? []).map(({ resources }) => resources))
-        : (offered ?? Resources.EMPTY),
-    );
-  const waiters = frameworks.filter((framework) => heldBy(framework).isEmpty);
-  if (waiters.length === 0) return;
-  const agents = activeAgents(facts);
-  const free = Resources.sum(agents.map((agent) => scalarsOf(unusedOf(agent))));
+/** What is reserved for the holder could go to nobody in another role anyway. */
+function isWanted({ agentsById, waiters }: Snapshot, { framework }: Holder, offer: Known<'offer'>): boolean {
+  const agent = agentsById.get(offer.agentId);
+  const offered = agent ? unusedOf(agent).intersection(scalarsOf(offer.resources)) : offer.resources;
+  const isShared = offered.unreserved().scalar('cpus') > 0;
+  return isShared || waiters.some(({ roles }) => roles?.some((role) => framework.roles?.includes(role)));
+}
+
+function* heldTooLong(snapshot: Snapshot, holder: Holder): Generator<Conclusion> {
+  const { facts, waiters } = snapshot;
+  const { framework, offers } = holder;
+  // `run` and `map` gather the pieces of an agent for a large task, and give them back by themselves.
+  const grace = facts.of('wantedTask').some(({ frameworkId }) => frameworkId === framework.id) ? HOLD_MAX : 0;
+  const old = offers.filter((offer) => (offer.age ?? 0) > HELD_MAX + grace && isWanted(snapshot, holder, offer));
+  if (old.length === 0) return;
+  const age = old.reduce((oldest, offer) => Math.max(oldest, offer.age ?? 0), 0);
+  const amounts = amountsText(scalarsOf(Resources.sum(old.map(({ resources }) => resources))));
+  yield {
+    summary: `Framework ${frameworksText([framework])} has held offers of ${amounts} for ${secondsText(age)}, while none goes to ${frameworksText(waiters)}.`,
+    fix: fixFor(facts, framework),
+    from: [framework, ...old],
+    about: framework.id,
+  };
+}
+
+function lacksOfferTimeout(facts: Facts): boolean {
+  return facts.of('flags').length > 0 && !masterFlag(facts, 'offer_timeout');
+}
+
+/** One snapshot may catch offers on their way, so holding them all is not enough to be suspected. */
+function hasSecondSign({ facts, waiters }: Snapshot, { framework, offers }: Holder): boolean {
   const asking = new Set(waitersIn(facts).map(({ id }) => id));
   const withHistory = new Set(facts.of('endedTask').map(({ frameworkId }) => frameworkId));
-  const isUntimed = facts.of('flags').length > 0 && !masterFlag(facts, 'offer_timeout');
-  const agentsById = new Map(agents.map((agent) => [agent.id, agent]));
-  // What is reserved for the holder could go to nobody in another role anyway.
-  const isWanted = (holder: Known<'framework'>, { agentId, resources }: Known<'offer'>): boolean => {
-    const agent = agentsById.get(agentId);
-    const isShared =
-      (agent ? unusedOf(agent).intersection(scalarsOf(resources)) : resources).unreserved().scalar('cpus') > 0;
-    return isShared || waiters.some(({ roles }) => roles?.some((role) => holder.roles?.includes(role)));
-  };
+  const mayKeepMany = lacksOfferTimeout(facts) && offers.length > 1;
+  // One that has yet to run a task has the lowest share, and would be first in line if anything came back.
+  const isShutOut = ({ id, used }: Known<'framework'>): boolean =>
+    holdsNothing(used) && (holdsNothing(framework.used) || (mayKeepMany && !withHistory.has(id)));
+  const isWaitedOn = waiters.some((waiter) => asking.has(waiter.id) || isShutOut(waiter));
+  const isPiled = groupBy(offers, ({ agentId, role }) => `${agentId} ${role}`).size < offers.length;
+  return isWaitedOn || isPiled || spansRounds(offers, facts.of('offer'));
+}
 
+/** For a state that does not say how old its offers are. */
+function* holdsEverything(snapshot: Snapshot, holder: Holder): Generator<Conclusion> {
+  const { facts, waiters, freeCpus } = snapshot;
+  const { framework, offers, held } = holder;
+  const hasAll = freeCpus > 0 && held.scalar('cpus') >= freeCpus * NEARLY_ALL;
+  const areAgesKnown = offers.length > 0 && offers.every(({ age }) => age !== undefined);
+  if (!hasAll || areAgesKnown) return;
+  const [isIdle, isSuspect] = [holdsNothing(framework.used), hasSecondSign(snapshot, holder)];
+  if (!isSuspect && !isIdle) return;
+  const timeout = lacksOfferTimeout(facts) ? ' With no --offer_timeout, the master never takes them back.' : '';
+  yield {
+    severity: isSuspect ? 'warning' : 'info',
+    summary: `Framework ${frameworksText([framework])} ${isIdle ? 'runs nothing yet ' : ''}holds offers for all that is free (${amountsText(held)}), and none is left for ${frameworksText(waiters)}.${timeout} This suggests hoarding: a state does not say how old an offer is, so see whether a later one has the same offers.`,
+    fix: fixFor(facts, framework),
+    from: [framework, ...offers, ...waiters],
+    about: framework.id,
+  };
+}
+
+function* inSnapshot(facts: Facts): Generator<Conclusion> {
+  const byFramework = groupBy(facts.of('offer'), ({ frameworkId }) => frameworkId);
+  const asHolder = (framework: Known<'framework'>): Holder => {
+    const offers = byFramework.get(framework.id);
+    const held = offers ? Resources.sum(offers.map(({ resources }) => resources)) : framework.offered;
+    return { framework, offers: offers ?? [], held: scalarsOf(held ?? Resources.EMPTY) };
+  };
+  const waiters = activeFrameworks(facts).filter((framework) => asHolder(framework).held.isEmpty);
+  if (waiters.length === 0) return;
+  const agents = activeAgents(facts);
+  const agentsById = new Map(agents.map((agent) => [agent.id, agent]));
+  const snapshot = { facts, waiters, agentsById, freeCpus: unusedIn(agents).scalar('cpus') };
   // One that has suppressed offers waits for none, but may still hold some.
-  const holders = new Map(facts.of('framework').map((framework) => [framework.id, framework]));
-  for (const holder of holders.values()) {
-    const [offers = [], held] = [byFramework.get(holder.id), heldBy(holder)];
-    if (held.isEmpty) continue;
-    const [who, others, fix] = [frameworksText([holder]), frameworksText(waiters), fixFor(facts, holder)];
-    // `run` and `map` gather the pieces of an agent for a large task, and give them back by themselves.
-    const grace = facts.of('wantedTask').some(({ frameworkId }) => frameworkId === holder.id) ? HOLD_MAX : 0;
-    const old = offers.filter((offer) => (offer.age ?? 0) > HELD_MAX + grace && isWanted(holder, offer));
-    if (old.length > 0) {
-      const age = old.reduce((oldest, offer) => Math.max(oldest, offer.age ?? 0), 0);
-      const amounts = amountsText(scalarsOf(Resources.sum(old.map(({ resources }) => resources))));
-      const summary = `Framework ${who} has held offers of ${amounts} for ${secondsText(age)}, while none goes to ${others}.`;
-      yield { summary, fix, from: [holder, ...old], about: holder.id };
-    }
-    const hasAll = free.scalar('cpus') > 0 && held.scalar('cpus') >= free.scalar('cpus') * NEARLY_ALL;
-    const areAgesKnown = offers.length > 0 && offers.every(({ age }) => age !== undefined);
-    if (!hasAll || areAgesKnown) continue;
-    // One snapshot may catch offers on their way. It takes a second sign to say more.
-    const isIdle = holdsNothing(holder.used);
-    const isPiled = groupBy(offers, ({ agentId, role }) => `${agentId} ${role}`).size < offers.length;
-    // One that has yet to run a task has the lowest share, and would be first in line if anything came back.
-    const isShutOut = ({ id, used }: Known<'framework'>): boolean =>
-      holdsNothing(used) && (isIdle || (isUntimed && offers.length > 1 && !withHistory.has(id)));
-    const isWaitedOn = waiters.some((waiter) => asking.has(waiter.id) || isShutOut(waiter));
-    const isSuspect = isWaitedOn || isPiled || spansRounds(offers, all);
-    if (!isSuspect && !isIdle) continue;
-    const timeout = isUntimed ? ' With no --offer_timeout, the master never takes them back.' : '';
-    yield {
-      severity: isSuspect ? 'warning' : 'info',
-      summary: `Framework ${who} ${isIdle ? 'runs nothing yet ' : ''}holds offers for all that is free (${amountsText(held)}), and none is left for ${others}.${timeout} This suggests hoarding: a state does not say how old an offer is, so see whether a later one has the same offers.`,
-      fix,
-      from: [holder, ...offers, ...waiters],
-      about: holder.id,
-    };
+  for (const holder of Array.from(frameworksById(facts).values(), asHolder)) {
+    if (holder.held.isEmpty) continue;
+    yield* heldTooLong(snapshot, holder);
+    yield* holdsEverything(snapshot, holder);
   }
 }
 

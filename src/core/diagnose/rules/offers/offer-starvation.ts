@@ -1,28 +1,24 @@
 import { Resources } from '../../../resources/resources.js';
-import { SECOND } from '../../../runtime/clock.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../../words.js';
+import { frameworksText, listed, secondsText } from '../../words.js';
 import {
   activeAgents,
   activeFrameworks,
   dealingsIn,
-  frameworksText,
   holdsNothing,
+  NEARLY_ALL,
   scalarsOf,
-  secondsText,
-  unusedOf,
+  unusedIn,
+  WAITED_MIN,
   waitersIn,
 } from './demand.js';
 
 const DEFAULT_REFUSAL_SECONDS = 5;
 const SHORT_REFUSAL_SECONDS_MAX = 15;
-/** Longer than the default filter, so the resources have had time to come round. */
-const WAITED_MIN = 5 * SECOND;
 const DECLINES_MIN = 4;
 /** With a round a second and the default filter, it takes this many to pass resources round for ever. */
 const RING_SIZE_MIN = 5;
-const NEARLY_ALL = 0.9;
 
 const FIX =
   "Have idle frameworks suppress offers, or decline with a long refuse_seconds (Marathon and Chronos: --decline_offer_duration; Spark: spark.mesos.rejectOfferDuration). Or give the starved framework's role a higher weight or a quota.";
@@ -58,7 +54,7 @@ function* overTime(facts: Facts): Generator<Conclusion> {
 function* inSnapshot(facts: Facts): Generator<Conclusion> {
   const [agents, frameworks] = [activeAgents(facts), activeFrameworks(facts)];
   const total = Resources.sum(agents.map((agent) => scalarsOf(agent.total)));
-  const free = Resources.sum(agents.map((agent) => scalarsOf(unusedOf(agent)))).scalar('cpus');
+  const free = unusedIn(agents).scalar('cpus');
   const shareOf = ({ used }: Known<'framework'>): number =>
     Math.max(0, ...total.items.map(({ kind: { name } }) => (used?.scalar(name) ?? 0) / total.scalar(name)));
   const byShare = frameworks

@@ -1,23 +1,23 @@
 import { Resources } from '../../../resources/resources.js';
+import { isStrictSubrole } from '../../../resources/roles.js';
 import { SECOND } from '../../../runtime/clock.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { amountsText, listed, withoutRoles } from '../../words.js';
+import { amountsText, counted, frameworksText, listed, withoutRoles } from '../../words.js';
 import {
   activeAgents,
   activeFrameworks,
   dealingsIn,
-  frameworksText,
   latestTime,
   scalarsOf,
-  unusedOf,
+  unusedIn,
   USABLE_MIN,
+  WAITED_MIN,
   type Waiter,
   waitersIn,
 } from './demand.js';
 
-const WAITED_MIN = 5 * SECOND;
-/** Where the allocator logs its rounds, one that passes a framework over is wait enough. */
+/** If the allocator logs its rounds, a framework that one round has passed over has waited long enough. */
 const ALLOCATION_INTERVAL = SECOND;
 
 interface Guarantee {
@@ -25,7 +25,7 @@ interface Guarantee {
   readonly unmet: Resources;
 }
 
-const isWithin = (role: string, parent: string): boolean => role === parent || role.startsWith(`${parent}/`);
+const isWithin = (role: string, parent: string): boolean => role === parent || isStrictSubrole(role, parent);
 
 /** A parent's guarantee includes those of its children. */
 function unmetGuarantees(facts: Facts): Guarantee[] {
@@ -60,12 +60,13 @@ function wording(guarantees: readonly Guarantee[], idle: string, others: string)
   };
 }
 
+/** From the allocator's own word that it holds resources back. */
 function observed(facts: Facts, guarantees: readonly Guarantee[]): Conclusion | undefined {
   const [held] = facts.of('heldBack').sort((a, b) => b.lastSeen - a.lastSeen);
   if (!held) return undefined;
   const waiters = waitersIn(facts).filter(({ seen }) => seen < held.lastSeen);
   const isFlowing = dealingsIn(facts).some((dealings) => dealings.lastSeen('offered') > held.firstSeen);
-  const where = held.agentCount ? ` on ${held.agentCount} agent${held.agentCount === 1 ? '' : 's'}` : '';
+  const where = held.agentCount ? ` on ${counted(held.agentCount, 'agent')}` : '';
   return {
     severity: waiters.length > 0 ? 'error' : isFlowing ? 'info' : 'warning',
     ...wording(guarantees, `Idle resources (${amountsText(held.resources)}${where}) are`, frameworksText(waiters)),
@@ -73,6 +74,7 @@ function observed(facts: Facts, guarantees: readonly Guarantee[]): Conclusion | 
   };
 }
 
+/** From the figures alone, where no log says so. */
 function computed(facts: Facts, guarantees: readonly Guarantee[]): Conclusion | undefined {
   const agents = activeAgents(facts);
   const isOutside = (role: string): boolean => !guarantees.some(({ quota }) => isWithin(role, quota.role));
@@ -86,7 +88,7 @@ function computed(facts: Facts, guarantees: readonly Guarantee[]): Conclusion | 
       ? { severity: 'warning', ...wording(guarantees, 'Idle resources may be', others), from: [...from, ...roles] }
       : undefined;
   }
-  const free = Resources.sum(agents.map((agent) => scalarsOf(unusedOf(agent))));
+  const free = unusedIn(agents);
   const unmet = Resources.sum(guarantees.map((guarantee) => guarantee.unmet));
   const isAllHeld = Object.entries(USABLE_MIN).some(
     ([name, least]) => free.scalar(name) >= least && free.scalar(name) - unmet.scalar(name) < least,

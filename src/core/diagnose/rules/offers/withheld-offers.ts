@@ -1,12 +1,14 @@
 // Why a framework gets no offers, agent by agent, in the allocator's own verdicts.
 import type { Hearing } from '../../../allocator/verdict.js';
 import { formatDuration } from '../../../flags/units.js';
+import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import { SECOND } from '../../../runtime/clock.js';
 import { groupBy } from '../../../runtime/collections.js';
 import { nameHost } from '../../../scheduler/matching/wording.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
+import { frameworksById, isLaunched } from '../lookups.js';
 import { replayedHearings } from './replay.js';
 
 type Reason = Hearing['reasons'][number];
@@ -137,12 +139,12 @@ function* whyNoOffers(facts: Facts, framework: Framework): Generator<Conclusion>
   const isOfApp = (role: string): boolean =>
     role === app?.report.role &&
     hearings.some((each) => each.role === role && each.reasons.some((reason) => reason !== 'filtered'));
-  for (const role of framework.roles ?? ['*'])
+  for (const role of framework.roles ?? [DEFAULT_ROLE])
     if (!app || isOfApp(role)) yield inRole(facts, framework, role, hearings);
 }
 
 function* remarks(facts: Facts): Generator<Conclusion> {
-  const frameworks = new Map(facts.of('framework').map((framework) => [framework.id, framework]));
+  const frameworks = frameworksById(facts);
   for (const standing of facts.of('standing')) {
     const { frameworkId, role, isSuppressed, filters, areFiltersOfRole } = standing;
     const framework = frameworks.get(frameworkId);
@@ -163,10 +165,7 @@ function check(facts: Facts): Iterable<Conclusion> {
   const [question] = facts.of('question');
   if (!question) return remarks(facts);
   const framework = facts.of('framework').find(({ id }) => id === question.frameworkId);
-  const isLaunched = [...facts.of('task'), ...facts.of('endedTask')].some(
-    ({ id, frameworkId }) => id === question.taskId && frameworkId === question.frameworkId,
-  );
-  return framework && !isLaunched ? whyNoOffers(facts, framework) : [];
+  return framework && !isLaunched(facts, question) ? whyNoOffers(facts, framework) : [];
 }
 
 export const offersWithheld: Rule = {

@@ -23,7 +23,7 @@ const announcement: Recogniser = {
   },
 };
 
-/** One refusal is told by several parties. Their tellings are kept apart, so that a rule can count it once. */
+/** The master and the scheduler may both log one refusal. Each source file gets its own fact, so that a rule can count it once. */
 export function sayRefusal<
   Type extends 'staleOffer' | 'mixedOffers' | 'duplicateTask' | 'executorMismatch' | 'shortfall',
 >(message: Message, type: Type, told: FactTypes[Type]): void {
