@@ -88,7 +88,7 @@ export class FrameDecoder {
   }
 }
 
-/** With the task id. */
+/** The task id counts as part of the header. Until the fixed part has come, this is only that part's size. */
 function sizeOfHeader(bytes: Buffer): number {
   if (bytes.length < HEADER_BYTES) return HEADER_BYTES;
   const [idBytes, dataBytes] = [bytes.readUInt16BE(2), bytes.readUInt32BE(4)];

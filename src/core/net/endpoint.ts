@@ -38,7 +38,7 @@ export interface Endpoint<Transport = GuardedTransport> {
   readonly gate: Gate | undefined;
   readonly transport: Transport;
   intercept(interceptor: Interceptor): void;
-  /** Cuts every peer off. What it gives is the same port, with no routes and no actors. */
+  /** Cuts every peer off, and gives a new router and transport on the same port. A master does this for each term. */
   renew(): Pick<Endpoint, 'router' | 'transport'>;
   /** Lets what has already been sent go out first. */
   close(): Promise<void>;
@@ -69,7 +69,7 @@ export async function openEndpoint(options: EndpointOptions): Promise<Endpoint<P
       return route && gate ? gate.guardUpgrade(route) : route;
     },
     screen: (gate ?? secure) && callerOf,
-    mayBeLarge(request) {
+    isTrusted(request) {
       const sender = senderOf(request);
       if (sender === undefined) return router.realmOf(request) !== 'open';
       return request.certificate !== undefined || transport.vouchesFor(request, sender);

@@ -3,8 +3,8 @@ export const SCHEDULER_API_PATH = '/mesosctl/scheduler';
 
 export const MARATHON_API_PATH = '/v2';
 
-/** All that it serves. */
+/** Every path that the built-in scheduler serves starts with one of these. */
 export const SCHEDULER_PATHS = [SCHEDULER_API_PATH, MARATHON_API_PATH] as const;
 
-/** Under the first. Every `task` command asks it, also of a master whose scheduler has never had work. */
+/** Beneath `SCHEDULER_API_PATH`. Every `task` command asks it, also of a master whose scheduler has never had work. */
 export const TASK_QUERY_PATH = '/tasks/query';

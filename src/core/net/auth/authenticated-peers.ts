@@ -8,7 +8,7 @@ import type { SignedSession } from './signed-session.js';
 /** One that is forgotten authenticates again when it next registers. */
 const PEERS_MAX = 200_000;
 
-/** A peer that signs nothing is known only by the `ip` that it authenticated from. */
+/** What a peer has proved by authenticating. One that signs nothing is known only by the `ip` that it authenticated from. */
 export type Standing = { readonly principal: string } & (
   { readonly session: SignedSession } | { readonly session?: undefined; readonly ip: string | undefined }
 );
@@ -35,7 +35,7 @@ export class AuthenticatedPeers implements MessageGuard {
     this.#standing.delete(pid);
   }
 
-  /** Unless it has been replaced, or is in use. */
+  /** Forgets `standing`, unless another has replaced it or the peer is still there. */
   expire(pid: Pid, standing: Standing): void {
     if (this.#standing.get(pid) === standing && this.policy.isVacant(pid)) this.forget(pid);
   }

@@ -26,7 +26,7 @@ interface Exchange {
   readonly master: Pid;
   readonly nonce: string | undefined;
   onDone: () => void;
-  /** Once a challenge has been answered. */
+  /** Set once a challenge has been answered. */
   session?: SignedSession;
 }
 

@@ -19,7 +19,7 @@ export interface RequestHead {
   /** The caller's IP address. */
   readonly peer?: string;
   readonly certificate?: PeerCertificate;
-  /** Why the certificate that the caller showed does not count, as a clause. */
+  /** Why the certificate that the caller showed does not count, as in `its certificate has expired`. */
   readonly certificateFault?: string;
   /** Who the caller has proved to be. */
   readonly principal?: string;
@@ -49,7 +49,7 @@ export interface Reply {
   readonly body?: string | Buffer | Readable;
   /** In place of a body. Called at once, before any later request is handled. */
   readonly open?: (stream: ReplyStream) => void;
-  /** Any caller would have got it, so it does not earn the connection the right to stay. */
+  /** Any caller would have got this reply, so its connection remains a stranger (see strangers.ts). */
   readonly isForAnyone?: boolean;
 }
 

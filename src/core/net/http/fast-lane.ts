@@ -1,8 +1,8 @@
 // Every connection starts here, and stays for as long as it brings only short POSTs. node:http would spend more on each
 // of those than the master does. At anything else, the connection moves to node:http for good.
-import { STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Reply } from './exchange.js';
+import { replyText } from './reply-text.js';
 import { readShortPost, type ShortPost } from './short-posts.js';
 
 export interface LaneHost {
@@ -14,24 +14,13 @@ export interface LaneHost {
   handOver(socket: Socket, unread: Buffer): void;
 }
 
-/** At this many, the connection is not read until they are all written. */
+/** With this many replies outstanding, the connection is not read until all are written. */
 const OWED_REPLIES_MAX = 1024;
 const NOTHING = Buffer.alloc(0);
-const ACCEPTED_TEXT = 'HTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n';
-
-function replyText({ status, headers, body = '' }: Reply): string {
-  if (status === 202 && !headers && body === '') return ACCEPTED_TEXT;
-  const text = typeof body === 'string' ? body : '';
-  const lines = Object.entries(headers ?? {}).map(
-    ([name, value]) => `${name}: ${value.replaceAll(/[^ -~]/g, '?')}\r\n`,
-  );
-  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}`;
-  return `${head}Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`;
-}
 
 export class FastLane {
   #unread: Buffer = NOTHING;
-  /** Nothing is served while this holds. */
+  /** The socket is paused until owed replies are written, or until it drains. */
   #isWaiting = false;
   /** How many replies are not ready, or are behind one that is not. */
   #owed = 0;

@@ -31,6 +31,7 @@ export function missingField(daemon: DaemonKind, field: string): HttpError {
   return new HttpError(400, `Failed to validate ${daemon}::Call: Expecting '${field}' to be present`);
 }
 
+/** Pairs as the API's list of `name` and `value`. */
 function named<Value>(entries: readonly (readonly [string, Value, unknown?])[]): { name: string; value: Value }[] {
   return entries.map(([name, value]) => ({ name, value }));
 }

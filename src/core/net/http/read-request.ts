@@ -4,7 +4,7 @@ import { HttpError, type HttpRequest, type RequestHead } from './exchange.js';
 /** Enough for an agent that reregisters with tens of thousands of tasks. */
 export const BODY_BYTES_MAX = 64 * 1024 * 1024;
 /** For a caller that has yet to prove who it is. */
-const STRANGER_BYTES_MAX = 64 * 1024;
+const UNTRUSTED_BODY_BYTES_MAX = 64 * 1024;
 
 const NO_QUERY = new URLSearchParams();
 
@@ -37,6 +37,7 @@ export function readHead(
   return { method, path, query, headers, peer, certificate, certificateFault };
 }
 
+/** Every field is named, since a spread that adds a key is slow in Node 20. */
 export function withBody(head: RequestHead, body: Buffer): HttpRequest {
   const { method, path, query, headers, peer, certificate, certificateFault } = head;
   return { method, path, query, headers, peer, certificate, certificateFault, body };
@@ -45,15 +46,15 @@ export function withBody(head: RequestHead, body: Buffer): HttpRequest {
 /** Past the limit the rest is read and dropped, so that a client that is still sending gets to see the refusal. */
 export function readBody(
   request: IncomingMessage,
-  mayBeLarge: () => boolean,
+  isTrusted: () => boolean,
   done: (body: Buffer | HttpError) => void,
 ): void {
   let chunks: Buffer[] | undefined = [];
-  let [size, bytesMax] = [0, STRANGER_BYTES_MAX];
+  let [size, bytesMax] = [0, UNTRUSTED_BODY_BYTES_MAX];
   request.on('data', (chunk: Buffer) => {
     if (chunks === undefined) return;
     size += chunk.length;
-    if (size > bytesMax && mayBeLarge()) bytesMax = BODY_BYTES_MAX;
+    if (size > bytesMax && isTrusted()) bytesMax = BODY_BYTES_MAX;
     if (size <= bytesMax) return void chunks.push(chunk);
     chunks = undefined;
     done(tooLarge(bytesMax));

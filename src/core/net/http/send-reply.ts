@@ -1,9 +1,10 @@
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { codeOf } from '../../runtime/errors.js';
 import type { Reply } from './exchange.js';
 import { SocketReplyStream } from './reply-stream.js';
+import { closingReplyText } from './reply-text.js';
 
 const GZIP_BYTES_MIN = 1024;
 
@@ -40,9 +41,6 @@ export function sendReply(
 }
 
 /** For a connection that node:http has already let go of. */
-export function refuseConnection(socket: Duplex, { status, headers, body }: Reply): void {
-  const text = typeof body === 'string' ? body : '';
-  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\nConnection: close\r\nContent-Type: text/plain; charset=utf-8\r\n`;
-  const challenge = headers?.['WWW-Authenticate'] ? `WWW-Authenticate: ${headers['WWW-Authenticate']}\r\n` : '';
-  socket.end(`${head}${challenge}Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`, () => socket.destroy());
+export function refuseConnection(socket: Duplex, reply: Reply): void {
+  socket.end(closingReplyText(reply), () => socket.destroy());
 }

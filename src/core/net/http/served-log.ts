@@ -11,7 +11,7 @@ const LOG_PATHS = { master: '/master/log', agent: '/slave/log' } as const;
 
 const normalized = (path: string): string => posix.resolve('/', path);
 
-/** A caller's path is only ever compared, never opened. */
+/** The path that a caller gives is only compared with the log's, and never opened. */
 export class ServedLog {
   readonly #path: string;
 

@@ -8,6 +8,7 @@ import type { Clock } from '../../runtime/clock.js';
 import { codeOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import { systemClock } from '../../runtime/system.js';
+import { ignoreError, TCP_KEEPALIVE_MS } from '../sockets.js';
 import type { TlsListener } from '../tls/listener.js';
 import { browserGuard } from './browser-guard.js';
 import { cannotListen } from './cannot-listen.js';
@@ -27,8 +28,8 @@ export interface ServerOptions {
   readonly handle: Handler;
   /** Throws to refuse a request before its body is read. */
   readonly screen?: (request: RequestHead) => void;
-  /** Asked once a body has outgrown what a stranger may send, and before a stranger's request earns it a stay. */
-  readonly mayBeLarge?: (request: RequestHead) => boolean;
+  /** Whether the caller has proved enough to send a large body, and to stop being a stranger (see strangers.ts). */
+  readonly isTrusted?: (request: RequestHead) => boolean;
   /** A port whose callers are authenticated answers to any name. */
   readonly isAuthenticated?: boolean;
   readonly tls?: TlsListener;
@@ -46,15 +47,13 @@ interface Turn {
 
 /** Room for a whole fleet that reconnects at once. The kernel lowers it to `net.core.somaxconn`. */
 const PENDING_CONNECTIONS_MAX = 65_535;
-const TCP_KEEPALIVE_MS = 60_000;
-
-const ignoreError = (): void => {};
 
 /** A daemon's one port. The requests of a connection are handled in the order they were sent, and none can throw past it. */
 export class HttpServer {
   readonly #server: http.Server;
-  /** What has the port. Its connections reach the server above through the fast lane. */
+  /** This has the port. Each connection starts in the fast lane, which may hand it over to `#server`. */
   readonly #listener: Server;
+  /** Each with its requests that wait for their turn. */
   readonly #connections = new Map<Duplex, Turn[]>();
   readonly #guard: ReturnType<typeof browserGuard>;
   readonly #strangers: Strangers;
@@ -85,7 +84,7 @@ export class HttpServer {
       .on('request', (request, response) => this.#receive(request, response))
       .on('checkContinue', (request, response) => this.#receive(request, response, () => response.writeContinue()))
       .on('upgrade', (request, socket, early) => this.#upgrade(request, socket, early))
-      .on('clientError', (error, socket) => this.#garbled(error, socket));
+      .on('clientError', (error, socket) => this.#refuseGarbled(error, socket));
     const tcp = { noDelay: true, keepAlive: true, keepAliveInitialDelay: TCP_KEEPALIVE_MS };
     const accept = (socket: Socket): void => this.#accept(socket);
     this.#listener = options.tls?.serve(tcp, accept) ?? createServer(tcp, accept);
@@ -132,33 +131,33 @@ export class HttpServer {
   /** Throws to refuse the request. */
   #headOf(request: RequestLine, socket: Socket): RequestHead {
     this.#guard(request.headers);
-    return readHead(request, socket.remoteAddress, this.options.tls?.callerOn(socket));
+    return readHead(request, socket.remoteAddress, this.options.tls?.checkOf(socket));
   }
 
   #serveShort(post: ShortPost, socket: Socket): Reply | Promise<Reply> {
-    let isUnproven = false;
+    let staysStranger = false;
     const noted = (reply: Reply): Reply => {
-      this.#strangers.noteReply(socket, isUnproven ? forAnyone(reply) : reply);
+      this.#strangers.noteReply(socket, staysStranger ? forAnyone(reply) : reply);
       return reply;
     };
     try {
       const head = this.#headOf({ method: 'POST', url: post.url, headers: post.headers }, socket);
       this.options.screen?.(head);
-      isUnproven = this.#strangers.has(socket) && this.options.mayBeLarge?.(head) === false;
+      staysStranger = this.#strangers.has(socket) && this.options.isTrusted?.(head) === false;
       const reply = this.options.handle(withBody(head, post.body));
       if (!(reply instanceof Promise)) return noted(reply);
       this.#strangers.noteWait(socket, reply);
-      return reply.catch((error: unknown) => this.#explain(error)).then(noted);
+      return reply.catch((error: unknown) => this.#replyToError(error)).then(noted);
     } catch (error) {
-      return noted(this.#explain(error));
+      return noted(this.#replyToError(error));
     }
   }
 
-  #receive(request: IncomingMessage, response: ServerResponse, invite?: () => void): void {
+  #receive(request: IncomingMessage, response: ServerResponse, askForBody?: () => void): void {
     const { socket } = request;
-    let isUnproven = false;
+    let staysStranger = false;
     const send = (reply: Reply): void => {
-      this.#strangers.noteReply(socket, isUnproven ? forAnyone(reply) : reply);
+      this.#strangers.noteReply(socket, staysStranger ? forAnyone(reply) : reply);
       sendReply(request, response, reply, (error) => this.#noteFailure(error));
     };
     let head: RequestHead;
@@ -166,19 +165,19 @@ export class HttpServer {
       head = this.#headOf(request, socket);
       this.options.screen?.(head);
     } catch (error) {
-      return send(this.#explain(error));
+      return send(this.#replyToError(error));
     }
-    invite?.();
+    askForBody?.();
     if (this.#strangers.has(socket))
       request.on('data', ({ length }: Buffer) => this.#strangers.noteBody(socket, length));
     const line = this.#connections.get(socket) ?? [];
     const turn: Turn = {};
     line.push(turn);
-    const mayBeLarge = (): boolean => this.options.mayBeLarge?.(head) ?? true;
-    readBody(request, mayBeLarge, (body) => {
+    const isTrusted = (): boolean => this.options.isTrusted?.(head) ?? true;
+    readBody(request, isTrusted, (body) => {
       turn.answer = () => {
-        if (body instanceof HttpError) return send(this.#explain(body));
-        isUnproven = this.#strangers.has(socket) && !mayBeLarge();
+        if (body instanceof HttpError) return send(this.#replyToError(body));
+        staysStranger = this.#strangers.has(socket) && !isTrusted();
         this.#answer(head, body, response, send);
       };
       while (line[0]?.answer) line.shift()?.answer?.();
@@ -187,7 +186,7 @@ export class HttpServer {
 
   #answer(head: RequestHead, body: Buffer, response: ServerResponse, send: (reply: Reply) => void): void {
     const fail = (error: unknown): void => {
-      const reply = this.#explain(error);
+      const reply = this.#replyToError(error);
       if (response.headersSent) response.destroy();
       else send(reply);
     };
@@ -214,7 +213,7 @@ export class HttpServer {
       if (early.length > 0) socket.unshift(early);
       outcome(socket);
     } catch (error) {
-      refuseConnection(socket, this.#explain(error));
+      refuseConnection(socket, this.#replyToError(error));
     }
   }
 
@@ -226,13 +225,16 @@ export class HttpServer {
     this.#server.emit('connection', socket);
   }
 
-  #garbled(error: Error, socket: Duplex): void {
+  #refuseGarbled(error: Error, socket: Duplex): void {
     if (!codeOf(error)?.startsWith('HPE_') || !socket.writable) return void socket.destroy();
     const status = codeOf(error) === 'HPE_HEADER_OVERFLOW' ? 431 : 400;
-    refuseConnection(socket, this.#explain(new HttpError(status, `This port speaks plain HTTP/1.1. ${error.message}`)));
+    refuseConnection(
+      socket,
+      this.#replyToError(new HttpError(status, `This port speaks plain HTTP/1.1. ${error.message}`)),
+    );
   }
 
-  #explain(error: unknown): Reply {
+  #replyToError(error: unknown): Reply {
     if (error instanceof HttpError || error instanceof MalformedError) {
       this.#refused.increment();
       return error instanceof HttpError

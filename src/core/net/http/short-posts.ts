@@ -29,7 +29,7 @@ const VERSION = ' HTTP/1.1';
 const BLANK_LINE = Buffer.from('\r\n\r\n');
 const LAST_CHUNK = '\r\n0\r\n\r\n';
 const CARRIAGE_RETURN = 0x0d;
-const SCHEDULER_PATHS = ['/api/v1/scheduler', '/master/api/v1/scheduler'];
+const SCHEDULER_CALL_PATHS = ['/api/v1/scheduler', '/master/api/v1/scheduler'];
 
 /** Each value is printable, and has no space at either end. */
 const PLAIN_HEAD = /^POST \/[\w%()./-]* HTTP\/1\.1(?:\r\n[A-Za-z-]+: (?:[!-~](?:[ -~]*[!-~])?)?)*$/;
@@ -60,7 +60,7 @@ function readHeaders(head: string, from: number): Record<string, string> | undef
 function isCallOrMessage(url: string, headers: IncomingHttpHeaders): boolean {
   const { connection = 'keep-alive' } = headers;
   if (connection !== 'keep-alive' && connection !== 'Keep-Alive') return false;
-  return 'libprocess-from' in headers || ('mesos-stream-id' in headers && SCHEDULER_PATHS.includes(url));
+  return 'libprocess-from' in headers || ('mesos-stream-id' in headers && SCHEDULER_CALL_PATHS.includes(url));
 }
 
 const readHead = memoized(REMEMBERED_HEADS_MAX, (text: string): Head | undefined => {

@@ -7,8 +7,9 @@ import { BODY_BYTES_MAX } from './read-request.js';
 
 export interface StrangerLimits {
   readonly count: number;
+  /** How long a connection may stay a stranger. */
   readonly time: number;
-  /** Of the bodies that they have sent and had no answer to, together. */
+  /** The total size of the bodies that strangers have sent and had no answer to. */
   readonly bytes: number;
 }
 
@@ -25,16 +26,16 @@ interface Stay {
 /** A whole fleet links to a new master at once, and each agent is then silent for its backoff, of up to a minute. */
 const STRANGERS_MAX = 65_536;
 const STRANGER_TIME_MAX = 2 * MINUTE;
-const STRANGER_BYTES_MAX = 8 * BODY_BYTES_MAX;
+const ALL_BODIES_BYTES_MAX = 8 * BODY_BYTES_MAX;
 
 /** Half of the descriptors are left for everything else. A fleet needs as many again, for the links back to it. */
 export function strangerLimits(descriptors = openFilesMax() ?? Infinity): StrangerLimits {
   const count = Math.min(STRANGERS_MAX, Math.floor(descriptors / 2));
-  return { count, time: STRANGER_TIME_MAX, bytes: STRANGER_BYTES_MAX };
+  return { count, time: STRANGER_TIME_MAX, bytes: ALL_BODIES_BYTES_MAX };
 }
 
 export class Strangers {
-  /** Oldest first, as is the next. */
+  /** Both maps have their oldest entry first, which is the one to evict. */
   readonly #stays = new Map<Connection, Stay>();
   readonly #bytes = new Map<Connection, number>();
   readonly #timedOut: Counter;
@@ -61,7 +62,7 @@ export class Strangers {
     this.#timer ??= this.clock.after(this.limits.time, () => this.#expire());
   }
 
-  /** It has closed, or has earned the right to be silent for ever. */
+  /** For one that has closed, or has had a request accepted and so may stay however silent it is. */
   remove(connection: Connection): void {
     if (this.#stays.delete(connection)) this.#release(connection);
   }

@@ -1,12 +1,13 @@
 import { connect, type Socket } from 'node:net';
+import { TCP_KEEPALIVE_MS } from '../sockets.js';
 import type { LinkWatcher } from './transport.js';
 
 /** A peer that has stopped reading is treated as dead, rather than left to fill our memory. */
 const BACKLOG_BYTES_MAX = 256 * 1024 * 1024;
 /** How long a connection that no link needs is kept after its last message. */
 const IDLE_MS = 10_000;
+/** How long `close` waits for what is queued to arrive. */
 const FAREWELL_MS = 1000;
-const TCP_KEEPALIVE_MS = 60_000;
 
 const TIMED_OUT = 'Connection timed out';
 /** In the words that Mesos's logs have for them. */
@@ -23,15 +24,15 @@ export type Dial = (host: string, port: number) => Socket;
 export const dialPlainly: Dial = (host, port) => connect({ host, port, noDelay: true });
 
 /** Text is written as Latin-1. */
-export type Piece = string | Uint8Array;
+export type FramePart = string | Uint8Array;
 
-function joined(pieces: readonly Piece[]): Buffer {
-  const bytes = Buffer.allocUnsafe(pieces.reduce((size, { length }) => size + length, 0));
+function joined(parts: readonly FramePart[]): Buffer {
+  const bytes = Buffer.allocUnsafe(parts.reduce((size, { length }) => size + length, 0));
   let at = 0;
-  for (const piece of pieces) {
-    if (typeof piece === 'string') bytes.write(piece, at, 'latin1');
-    else bytes.set(piece, at);
-    at += piece.length;
+  for (const part of parts) {
+    if (typeof part === 'string') bytes.write(part, at, 'latin1');
+    else bytes.set(part, at);
+    at += part.length;
   }
   return bytes;
 }
@@ -41,12 +42,12 @@ export class Connection {
   readonly watchers = new Set<{ readonly onBroken: LinkWatcher }>();
   readonly closed: Promise<void>;
   readonly #socket: Socket;
-  #queued: Piece[] = [];
+  #queued: FramePart[] = [];
 
   constructor(socket: Socket, onClosed: LinkWatcher) {
     let failure: string | undefined;
     this.#socket = socket;
-    // Not before, which Wine refuses.
+    // Wine refuses to set this on a socket that has not connected.
     this.#socket.once('connect', () => this.#socket.setKeepAlive(true, TCP_KEEPALIVE_MS));
     this.#socket.setTimeout(IDLE_MS).resume();
     // Whatever went wrong, 'close' follows, and is what the watchers are told of.
@@ -63,9 +64,9 @@ export class Connection {
   }
 
   /** All that is written in one turn of the event loop goes out in one system call. */
-  write(pieces: readonly Piece[]): void {
+  write(parts: readonly FramePart[]): void {
     if (this.#queued.length === 0) setImmediate(() => this.#flush());
-    for (const piece of pieces) this.#queued.push(piece);
+    for (const part of parts) this.#queued.push(part);
   }
 
   #flush(): void {

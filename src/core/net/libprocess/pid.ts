@@ -1,3 +1,4 @@
+import { PORT_MAX } from '../../flags/addresses.js';
 import { memoized } from '../../runtime/collections.js';
 
 /** An actor's address: `master@127.0.0.1:5050`. */
@@ -17,7 +18,6 @@ export interface PidParts {
 const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
 // An actor id goes into a request line as it is, so it may hold nothing that means something there.
 const PID = new RegExp(String.raw`^([\w().:+=,~-]{1,255})@(${OCTET}(?:\.${OCTET}){3}):(\d{1,5})$`);
-const PORT_MAX = 65_535;
 const REMEMBERED_PIDS_MAX = 4096;
 
 /** Its `ip:port`, which all the actors of a process share. */

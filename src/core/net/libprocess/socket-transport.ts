@@ -7,7 +7,7 @@ import { ensure, memoized } from '../../runtime/collections.js';
 import type { Logger } from '../../runtime/logger.js';
 import { HttpError, type HttpRequest, type Reply, type RequestHead } from '../http/exchange.js';
 import { ACCEPTED, forAnyone } from '../http/replies.js';
-import { Connection, type Dial, dialPlainly, type Piece } from './connection.js';
+import { Connection, type Dial, dialPlainly, type FramePart } from './connection.js';
 import { parsePid, type Pid, type PidParts } from './pid.js';
 import type { Actor, Arrival, Link, LinkWatcher, MessageGuard, PortTransport, Sender } from './transport.js';
 
@@ -27,7 +27,7 @@ export function senderOf({ method, headers }: RequestHead): string | undefined {
 }
 
 /** Byte for byte as Mesos writes it, since some receivers compare the headers as strings. */
-function frame(from: Pid, { actor, address }: PidParts, name: string, body: Buffer, signature?: string): Piece[] {
+function frame(from: Pid, { actor, address }: PidParts, name: string, body: Buffer, signature?: string): FramePart[] {
   const head =
     `POST /${actor}/${name} HTTP/1.1\r\nUser-Agent: ${USER_AGENT_PREFIX}${from}\r\nLibprocess-From: ${from}\r\n` +
     `Connection: Keep-Alive\r\nHost: ${address}\r\n${signature ? `${SIGNATURE_HEADER}: ${signature}\r\n` : ''}`;
@@ -43,7 +43,7 @@ const readPath = memoized(REMEMBERED_PATHS_MAX, (path: string) => {
 export class SocketTransport implements PortTransport {
   readonly #receivers = new Map<string, Map<string, Receiver>>();
   readonly #connections = new Map<string, Connection>();
-  /** Those that no link has ever needed, oldest first. A stranger can ask for an answer at any number of addresses. */
+  /** Connections that no link has needed, oldest first. They are bounded, as a stranger can claim any address to be answered at. */
   readonly #unlinked = new Map<Connection, string>();
   readonly #exemptions: ((arrival: Arrival) => boolean)[] = [];
   readonly #dropped: Counter;

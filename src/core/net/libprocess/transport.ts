@@ -1,3 +1,4 @@
+// libprocess messaging as the cores see it. socket-transport.ts is the real one, and tests and the simulator have their own.
 import type { MessageName, Messages } from '../../protocol/messages.js';
 import type { PeerCertificate } from '../http/exchange.js';
 import type { Pid } from './pid.js';
@@ -62,11 +63,11 @@ export interface MessageGuard {
 }
 
 export interface GuardedTransport extends Transport {
-  /** From now on, for every actor. */
+  /** Has every actor's messages pass the guard from now on. */
   guard(guard: MessageGuard): void;
 }
 
-/** That of a daemon's own port. */
+/** The transport on a daemon's own port. */
 export interface PortTransport extends GuardedTransport {
   /** Lets such messages past the guard, with no principal. Their handlers must then tell who may send them. */
   exempt(isExempt: (arrival: Arrival) => boolean): void;

@@ -2,16 +2,14 @@
 import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect, type ConnectionOptions, type PeerCertificate } from 'node:tls';
 import type { HostPort } from '../../flags/addresses.js';
-import { WRONG_ROLE } from './failures.js';
+import { wrongRole } from './failures.js';
 import { roleOf } from './peer.js';
-import { type Role, type TlsSettings, withArticle } from './settings.js';
+import type { Role, TlsSettings } from './settings.js';
 
 /** One CA signs for every machine, so without this an agent could stand in for a master at the same address. */
 function checkRole(certificate: PeerCertificate, wanted: Role): Error | undefined {
   const role = roleOf(certificate);
-  if (role === undefined || role === 'master' || role === wanted) return undefined;
-  const message = `its certificate is ${withArticle(role)}'s, not ${withArticle(wanted)}'s`;
-  return Object.assign(new Error(message), { code: WRONG_ROLE });
+  return role === undefined || role === 'master' || role === wanted ? undefined : wrongRole(role, wanted);
 }
 
 export function connectionOptions(settings: TlsSettings, host: string): ConnectionOptions {

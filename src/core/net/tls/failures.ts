@@ -1,7 +1,9 @@
 // Why a TLS connection failed, and what to do about it.
 import { codeOf, messageOf } from '../../runtime/errors.js';
+import { type Role, withArticle } from './settings.js';
 
-export const WRONG_ROLE = 'ERR_TLS_WRONG_ROLE';
+const WRONG_ROLE = 'ERR_TLS_WRONG_ROLE';
+const TLS_REQUIRED = 'ERR_TLS_REQUIRED';
 
 /** What a TLS port answers to plain HTTP with, as the body of a 400. */
 export const PLAIN_TO_TLS = 'This port speaks only TLS';
@@ -52,8 +54,16 @@ export function describeCertificateFault(code: string): string {
   return FAILURES[code]?.why ?? `its certificate is not acceptable (${code})`;
 }
 
+export function describeWrongRole(role: Role, wanted: Role): string {
+  return `its certificate is ${withArticle(role)}'s, not ${withArticle(wanted)}'s`;
+}
+
+export function wrongRole(role: Role, wanted: Role): Error {
+  return Object.assign(new Error(describeWrongRole(role, wanted)), { code: WRONG_ROLE });
+}
+
 export function tlsRequired(): Error {
-  return Object.assign(new Error(PLAIN_TO_TLS), { code: TLS_REQUIRED_HEADER });
+  return Object.assign(new Error(PLAIN_TO_TLS), { code: TLS_REQUIRED });
 }
 
 function wrongName(error: unknown): TlsFailure {
@@ -65,19 +75,21 @@ function wrongName(error: unknown): TlsFailure {
   };
 }
 
+/** OpenSSL gives the other end's alert only in its message, and often with the catch-all code EPROTO. */
+function refusedHandshake(error: unknown): TlsFailure {
+  return {
+    why: `it refused the TLS handshake (${/alert ([a-z ]+)/.exec(messageOf(error))?.[1]})`,
+    nextStep: 'Check that both ends have the same CA, and protocols and ciphers in common.',
+  };
+}
+
 /** `undefined` if TLS has nothing to do with it. */
 export function tlsFailureOf(error: unknown): TlsFailure | undefined {
   const code = codeOf(error) ?? '';
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return wrongName(error);
   if (code === WRONG_ROLE) return { why: messageOf(error), nextStep: 'Check the address and the port.' };
-  if (code === TLS_REQUIRED_HEADER)
+  if (code === TLS_REQUIRED)
     return { why: 'it speaks only TLS', nextStep: `${HOW_TO_LOG_IN}. With certificates of your own, use https://.` };
-  if (messageOf(error).includes(' alert '))
-    return (
-      FAILURES[code === 'EPROTO' ? '' : code] ?? {
-        why: `it refused the TLS handshake (${/alert ([a-z ]+)/.exec(messageOf(error))?.[1]})`,
-        nextStep: 'Check that both ends have the same CA, and protocols and ciphers in common.',
-      }
-    );
-  return FAILURES[code];
+  const isAlert = messageOf(error).includes(' alert ');
+  return isAlert && (code === 'EPROTO' || !FAILURES[code]) ? refusedHandshake(error) : FAILURES[code];
 }

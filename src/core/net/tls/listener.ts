@@ -2,12 +2,21 @@
 import { createServer as createTcpServer, type Server, type ServerOpts, type Socket } from 'node:net';
 import { createServer, type SecureContextOptions, type Server as TlsServer } from 'node:tls';
 import { SECOND } from '../../runtime/clock.js';
+import type { Reply } from '../http/exchange.js';
+import { closingReplyText } from '../http/reply-text.js';
 import { type StrangerLimits, strangerLimits, type Strangers } from '../http/strangers.js';
+import { ignoreError } from '../sockets.js';
 import { PLAIN_TO_TLS, TLS_REQUIRED_HEADER } from './failures.js';
-import { type Caller, callerOn } from './peer.js';
+import { type CertificateCheck, checkCertificate } from './peer.js';
 import type { TlsSettings } from './settings.js';
 
+/** The first byte that a TLS client sends. */
 const HANDSHAKE_RECORD = 0x16;
+const USE_TLS: Reply = {
+  status: 400,
+  headers: { [TLS_REQUIRED_HEADER]: 'true' },
+  body: `${PLAIN_TO_TLS}. Use https://.`,
+};
 
 /** A fleet that connects at once waits its turn in the kernel's queue, and so has few handshakes under way. */
 export const HANDSHAKE_LIMITS: StrangerLimits = {
@@ -16,7 +25,6 @@ export const HANDSHAKE_LIMITS: StrangerLimits = {
   bytes: 0,
 };
 
-const ignoreError = (): void => {};
 const contextOf = ({ ca, cert, key, tuning }: TlsSettings): SecureContextOptions => ({ ca, cert, key, ...tuning });
 /** node:tls wraps a socket in another, and only its addresses tell which became which. */
 const keyOf = (socket: Socket): string => `${socket.remoteAddress} ${socket.remotePort} ${socket.localAddress}`;
@@ -25,16 +33,16 @@ export class TlsListener {
   readonly #tls: TlsServer;
   /** Those whose handshake is not done. */
   readonly #sockets = new Map<string, Socket>();
-  readonly #callers = new WeakMap<object, Caller>();
+  readonly #checks = new WeakMap<object, CertificateCheck>();
 
-  /** A caller with no certificate is let through even if one `isAsked` for, since it may have come to get one. */
+  /** A caller with no certificate is let through even if it is asked for one, since it may have come to get one. */
   constructor(
     settings: TlsSettings,
-    isAsked: boolean,
+    asksForCertificate: boolean,
     private readonly handshakes: Strangers,
     private readonly warn: (line: string) => void,
   ) {
-    this.#tls = createServer({ ...contextOf(settings), requestCert: isAsked, rejectUnauthorized: false });
+    this.#tls = createServer({ ...contextOf(settings), requestCert: asksForCertificate, rejectUnauthorized: false });
   }
 
   /** The server to listen with. */
@@ -42,17 +50,17 @@ export class TlsListener {
     this.#tls.on('secureConnection', (socket) => {
       this.#forget(keyOf(socket));
       socket.disableRenegotiation();
-      this.#callers.set(socket, callerOn(socket));
+      this.#checks.set(socket, checkCertificate(socket));
       onSecure(socket);
     });
     return createTcpServer(tcp, (socket) => this.#accept(socket));
   }
 
-  callerOn(socket: object): Caller | undefined {
-    return this.#callers.get(socket);
+  checkOf(socket: object): CertificateCheck | undefined {
+    return this.#checks.get(socket);
   }
 
-  /** For connections from now on. */
+  /** Shows this certificate to connections from now on. */
   present(settings: TlsSettings): void {
     this.#tls.setSecureContext(contextOf(settings));
   }
@@ -67,10 +75,10 @@ export class TlsListener {
     this.#sockets.set(key, socket);
     this.handshakes.add(socket);
     socket.on('error', ignoreError).once('close', () => this.#forget(key, socket));
-    socket.once('readable', () => this.#sort(socket));
+    socket.once('readable', () => this.#tellTlsFromPlainText(socket));
   }
 
-  #sort(socket: Socket): void {
+  #tellTlsFromPlainText(socket: Socket): void {
     const first = socket.read() as Buffer | null;
     if (!first) return void socket.destroy();
     if (first[0] === HANDSHAKE_RECORD) {
@@ -78,9 +86,7 @@ export class TlsListener {
       return void this.#tls.emit('connection', socket);
     }
     this.warn(`Refusing a connection from ${socket.remoteAddress}: it speaks plain text, and this port only TLS`);
-    const body = `${PLAIN_TO_TLS}. Use https://.`;
-    const head = `HTTP/1.1 400 Bad Request\r\nConnection: close\r\n${TLS_REQUIRED_HEADER}: true\r\nContent-Length: ${body.length}`;
-    socket.resume().end(`${head}\r\n\r\n${body}`);
+    socket.resume().end(closingReplyText(USE_TLS));
   }
 
   #forget(key: string, socket = this.#sockets.get(key)): void {

@@ -5,13 +5,14 @@ import type { RequestHead } from '../http/exchange.js';
 import { describeCertificateFault } from './failures.js';
 import { ORGANIZATION, type Role, ROLES } from './settings.js';
 
-export type Caller = Pick<RequestHead, 'certificate' | 'certificateFault'>;
+/** The peer's certificate if it counts, the reason if it does not, and neither if the peer showed none. */
+export type CertificateCheck = Pick<RequestHead, 'certificate' | 'certificateFault'>;
 
 export function roleOf({ subject }: Presented): Role | undefined {
   return subject?.O === ORGANIZATION ? ROLES.find((role) => role === subject.OU) : undefined;
 }
 
-export function callerOn(socket: TLSSocket): Caller {
+export function checkCertificate(socket: TLSSocket): CertificateCheck {
   const presented = socket.getPeerCertificate();
   // A resumed session that never had a certificate counts as authorized.
   if (!presented?.raw) return {};

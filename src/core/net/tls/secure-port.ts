@@ -8,9 +8,9 @@ import { HttpError, type RequestHead } from '../http/exchange.js';
 import { Strangers } from '../http/strangers.js';
 import { parsePid } from '../libprocess/pid.js';
 import { dialSecurely } from './dial.js';
-import { tlsFailureOf } from './failures.js';
+import { describeWrongRole, tlsFailureOf } from './failures.js';
 import { HANDSHAKE_LIMITS, TlsListener } from './listener.js';
-import { type Role, type TlsSettings, withArticle } from './settings.js';
+import type { Role, TlsSettings } from './settings.js';
 
 const WARNINGS_REMEMBERED = 1000;
 
@@ -23,11 +23,10 @@ export interface SecurePortOptions {
   readonly metrics: Metrics;
 }
 
-/** Another CA's certificates have no role, so there the address alone tells. */
+/** Why this cannot be from the `role` at `from`. Another CA's certificates have no role, so only their address is checked. */
 function impostureIn({ certificate, certificateFault }: RequestHead, from: string, role: Role): string | undefined {
   if (!certificate) return certificateFault ?? 'it has shown no certificate';
-  if (certificate.role !== undefined && certificate.role !== role)
-    return `its certificate is ${withArticle(certificate.role)}'s, not ${withArticle(role)}'s`;
+  if (certificate.role !== undefined && certificate.role !== role) return describeWrongRole(certificate.role, role);
   const ip = parsePid(from)?.ip;
   return ip && certificate.isValidFor(ip) ? undefined : 'its certificate is not for the address that it claims';
 }
@@ -46,7 +45,7 @@ export class SecurePort {
     this.listener = new TlsListener(options.settings, options.isMutual, handshakes, (line) => this.#warnOnce(line));
   }
 
-  /** For connections from now on. */
+  /** Shows this certificate on connections from now on. */
   present(cert: string): void {
     this.listener.present(Object.assign(this.settings, { cert }));
   }
@@ -66,7 +65,7 @@ export class SecurePort {
     throw new HttpError(request.certificate ? 403 : 401, `The sender is refused: ${why}`);
   }
 
-  /** A daemon that is set up wrongly keeps trying. */
+  /** A peer that is set up wrongly keeps trying, and would fill the log. */
   #warnOnce(line: string): void {
     if (!this.#warnings.has(line)) this.options.log.warning(line);
     this.#warnings.add(line);
