@@ -57,7 +57,7 @@ export function exitOf({
 }: Pick<TaskStatus, 'state' | 'message' | 'labels'>): ExitStatus | undefined {
   const signal = Number(labelValue(labels, SIGNAL_LABEL));
   if (Number.isInteger(signal)) return { signal };
-  // What ended then was the fetcher or another helper.
+  // An exit status in such a message is that of the fetcher or another helper, not of the command.
   const told = message.startsWith('Failed to launch container') ? '' : message;
   const code = Number(labelValue(labels, EXIT_CODE_LABEL) ?? /exited with status (\d+)/.exec(told)?.[1]);
   if (Number.isInteger(code)) return { code };

@@ -14,7 +14,7 @@ export const WANTED_TASK_LABEL = 'mesosctl.wants';
 /** On a FrameworkInfo: before one of its agents is drained, it is sent an inverse offer and given time to answer. */
 export const MOVES_BEFORE_DRAIN_LABEL = 'mesosctl.moves_before_drain';
 
-/** The most time that it is given, from the start of the drain. */
+/** The most time that such a framework is given, from the start of the drain. */
 export const DRAIN_WAIT_MAX = 5.5 * MINUTE;
 
 /**
@@ -33,7 +33,7 @@ export function isCliFramework(info: FrameworkInfo): boolean {
   return labelValue(info.labels, CLI_FRAMEWORK_LABEL) !== undefined;
 }
 
-/** The number in the id of a master's own scheduler has a zero too many, so that any daemon can tell it at any time. */
+/** The id of a master's own scheduler has an extra leading zero in its number, so any daemon can tell it by the id alone. */
 export const HOSTED_NUMBER_PREFIX = '0';
 
 export function isHostedFrameworkId(id: string): boolean {

@@ -1,3 +1,4 @@
+import { DEFAULT_ROLE } from '../resources/roles.js';
 import type { FrameworkInfo } from './messages.js';
 
 export function hasCapability(info: FrameworkInfo, type: FrameworkInfo.Capability.Type): boolean {
@@ -5,5 +6,5 @@ export function hasCapability(info: FrameworkInfo, type: FrameworkInfo.Capabilit
 }
 
 export function rolesOf(info: FrameworkInfo): readonly string[] {
-  return hasCapability(info, 'MULTI_ROLE') ? (info.roles ?? []) : [info.role ?? '*'];
+  return hasCapability(info, 'MULTI_ROLE') ? (info.roles ?? []) : [info.role ?? DEFAULT_ROLE];
 }

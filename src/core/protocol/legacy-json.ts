@@ -92,7 +92,7 @@ function legacyLimits(limits: NonNullable<Task['limits']>): LegacyObject {
   );
 }
 
-/** Nothing for a value that is absent. */
+/** `,"key":text`, or nothing for a value that is absent. */
 function member(key: string, text: string | undefined): string {
   return text === undefined ? '' : `,"${key}":${text}`;
 }

@@ -15,5 +15,5 @@ export function tooManyValues(): MalformedError {
   return new MalformedError(`More than ${VALUES_PER_MESSAGE_MAX} values in one message. Send fewer at a time`);
 }
 
-/** A client takes from its master a whole cluster's state, however large. */
+/** Whether `VALUES_PER_MESSAGE_MAX` applies. A daemon bounds what it is sent, and a client takes a state of `any` size. */
 export type Size = 'bounded' | 'any';

@@ -25,7 +25,7 @@ export class Recurring {
   /** How many values each holds. A repeat counts against a message's bound as it would if it were decoded. */
   readonly #values = new Uint8Array(SLOTS);
   readonly #messages = Array.from<Message | undefined>({ length: SLOTS });
-  /** The slot that was read after each. They mostly come in the same order again, which spares the hashing. */
+  /** For each slot, the one that was read next last time. Messages mostly repeat in order, so this guess spares the hashing. */
   readonly #successors = new Uint16Array(SLOTS);
   #latest = 0;
 

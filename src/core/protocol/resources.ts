@@ -35,7 +35,8 @@ export function itemFromWire(given: Resource, defaultAllocationRole?: string): I
   return rangesResource(kind, Ranges.of(list));
 }
 
-interface Conversion {
+/** A list that `fromWire` has lately been given, and what it made of it. */
+interface RecentConversion {
   readonly given: readonly Resource[];
   readonly defaultAllocationRole: string | undefined;
   readonly resources: Resources;
@@ -43,7 +44,7 @@ interface Conversion {
 
 const RECENT_CONVERSIONS_MAX = 16;
 const RECENT_LIST_ITEMS_MAX = 8;
-const recent: Conversion[] = [];
+const recent: RecentConversion[] = [];
 let nextRecent = 0;
 
 function isSameList(a: readonly Resource[], b: readonly Resource[]): boolean {

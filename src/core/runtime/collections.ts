@@ -44,7 +44,7 @@ export class BoundedMap<K, V> extends Map<K, V> {
   }
 }
 
-/** Remembers what `compute` gave for up to `capacity` keys, and then starts afresh. It is asked again after `undefined`. */
+/** Remembers what `compute` gave for up to `capacity` keys, and then starts afresh. A result of `undefined` is not remembered. */
 export function memoized<K, V>(capacity: number, compute: (key: K) => V): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {

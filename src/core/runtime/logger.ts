@@ -1,5 +1,5 @@
 export interface Logger {
-  /** `info` keeps nothing, so a line that takes work to make can be left unmade. */
+  /** True if `info` discards its lines, so that a caller can skip building a costly one. */
   readonly isQuiet?: boolean;
   info(message: string): void;
   warning(message: string): void;

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { groupBy } from './collections.js';
 
 export const O_CLOEXEC = 0o2000000;
-/** What Linux tells user space, whatever its own rate. */
+/** The unit of CPU times in /proc, which is the same whatever the kernel's own tick rate. */
 export const TICKS_PER_SECOND = 100;
 
 export interface ProcessStat {
@@ -15,7 +15,7 @@ export interface ProcessStat {
   readonly session: number;
   /** Clock ticks from boot to its start. With the pid, this tells one process from any other in the same boot. */
   readonly startTicks: number;
-  /** With those of the children that it has reaped. */
+  /** This and `systemSeconds` include the children that it has reaped. */
   readonly userSeconds: number;
   readonly systemSeconds: number;
   readonly threads: number;
@@ -54,7 +54,7 @@ export function bootId(): string | undefined {
   return read('/proc/sys/kernel/random/boot_id').trim() || undefined;
 }
 
-/** Beyond the standard three, those that would pass to a child. Node opens none such, so they came from our parent. */
+/** The descriptors above 2 that a child would inherit. Node opens its own close-on-exec, so these came from our parent. */
 export function inheritedDescriptors(): number[] {
   return numberedEntries('/proc/self/fdinfo').filter((descriptor) => {
     const [, flags] = /^flags:\s*(\d+)/m.exec(read(`/proc/self/fdinfo/${descriptor}`)) ?? [];
@@ -85,7 +85,7 @@ export function residentBytesOf(pid: number): number {
   return Number(/^VmRSS:\s*(\d+)/m.exec(read(`/proc/${pid}/status`))?.[1] ?? 0) * 1024;
 }
 
-/** The sandbox that a process's environment names, which follows a daemon out of its session. */
+/** The sandbox that a process's environment names. It identifies a task's process even after that has left its session. */
 export function sandboxOf(pid: number): string | undefined {
   const prefix = 'MESOS_SANDBOX=';
   const variables = read(`/proc/${pid}/environ`).split('\0');
@@ -125,7 +125,7 @@ function listedChildren(pid: number): number[] {
 
 const kernelListsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
 
-/** For use at once: where the kernel does not list children, it answers from one scan of every process. */
+/** Use the result at once: where the kernel does not list children, it answers from one scan of every process. */
 export function childFinder(): ChildFinder {
   if (kernelListsChildren) return listedChildren;
   const byParent = groupBy(allProcesses(), ({ parent }) => parent);

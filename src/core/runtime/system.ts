@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Clock, Timer } from './clock.js';
 import type { Random } from './random.js';
 
-/** Node fires a longer timeout at once. */
+/** Node fires any longer timeout at once, so a longer wait is made of several. */
 const TIMEOUT_MS_MAX = 2 ** 31 - 1;
 
 function after(delay: number, action: () => void): Timer {
@@ -15,7 +15,7 @@ function after(delay: number, action: () => void): Timer {
   return { cancel: () => clearTimeout(timeout) };
 }
 
-/** The monotonic clock has the precision and the wall clock has the truth, so one is kept in step with the other. */
+/** Time is read from the monotonic clock, which is more precise, and corrected when it drifts from the wall clock. */
 let origin = performance.timeOrigin;
 const DRIFT_MS_MAX = 50;
 

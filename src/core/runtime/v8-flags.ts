@@ -4,7 +4,7 @@ export function setFlag(flag: string): void {
   process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }
 
-/** In bytes of bytecode run between V8's looks at a function. Its own figure is 66 KiB. */
+/** How much bytecode a function runs before V8 considers optimizing it. V8's default is 66 KiB. */
 const INTERRUPT_BUDGET = 256 * 1024;
 
 /**
