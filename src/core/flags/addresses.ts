@@ -18,6 +18,13 @@ const RIGHT_FORM = 'Give host:port (such as 10.0.0.1:5050), several with commas 
 
 export const isAnyAddress = (ip: string): boolean => ip === '0.0.0.0' || ip === '::';
 
+/** In any spelling of the address. A name is never loopback, whatever it starts with. */
+export function isLoopback(ip: string): boolean {
+  if (!ip.includes(':')) return /^127\.[\d.]+$/.test(ip);
+  const url = `http://[${ip}]`;
+  return URL.canParse(url) && /^\[::(?:1|ffff:7f[\da-f]{2}:[\da-f]+)\]$/.test(new URL(url).hostname);
+}
+
 export function formatHostPort({ host, port }: HostPort): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }

@@ -1,5 +1,5 @@
 // Where processes listen, and whether they can reach each other. An address is `host:port`, or a host alone.
-import { isLoopback } from '../../net/http/browser-guard.js';
+import { isLoopback } from '../../flags/addresses.js';
 import type { Component } from './cluster.js';
 
 export interface NetworkFacts {

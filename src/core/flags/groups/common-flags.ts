@@ -1,7 +1,6 @@
 // The flags that the daemons share.
-import { BlockList, isIPv4 } from 'node:net';
 import { UsageError } from '../../runtime/errors.js';
-import { LOOPBACK_IP } from '../addresses.js';
+import { isLoopback, LOOPBACK_IP } from '../addresses.js';
 import { flag, ignored, optional, refused, type FlagValues } from '../flag-table.js';
 import { domain } from '../sharing-value-types.js';
 import { TLS_FLAGS, type WithTls } from './tls-flags.js';
@@ -38,13 +37,6 @@ export const COMMON_FLAGS = {
 
 /** Without `domain`, which a scheduler on its own ignores. */
 export type CommonFlags = Omit<FlagValues<typeof COMMON_FLAGS>, 'domain'> & WithTls;
-
-function isLoopback(ip: string): boolean {
-  const loopback = new BlockList();
-  loopback.addSubnet('127.0.0.0', 8);
-  loopback.addAddress('::1', 'ipv6');
-  return loopback.check(ip, isIPv4(ip) ? 'ipv4' : 'ipv6');
-}
 
 /** `missing` are the flags that it would take to authenticate every way of launching a task. */
 export function refuseOpenAddress({ ip, insecure, tls }: CommonFlags, missing: readonly string[]): void {

@@ -2,11 +2,8 @@
 // Origin, or reaches us through a name that the page's owner has pointed at loopback.
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
+import { isLoopback } from '../../flags/addresses.js';
 import { HttpError } from './exchange.js';
-
-export function isLoopback(ip: string): boolean {
-  return ip.startsWith('127.') || ip === '::1';
-}
 
 function hostWithoutPort(host: string): string {
   return host

@@ -1,5 +1,5 @@
 // Who may speak libprocess to an agent, besides its master. A v0 driver can neither sign nor show a token.
-import { isLoopback } from '../../../net/http/browser-guard.js';
+import { isLoopback } from '../../../flags/addresses.js';
 import { parsePid, type Pid } from '../../../net/libprocess/pid.js';
 import type { PortTransport, Sender } from '../../../net/libprocess/transport.js';
 import type { Problem } from '../../../protocol/problems.js';

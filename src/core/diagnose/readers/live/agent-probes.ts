@@ -1,8 +1,7 @@
 // Asks agents about themselves, at the addresses that the live master gives for them.
 import { type Access, urlAt } from '../../../client/access.js';
 import { describeNetworkFailure, send } from '../../../client/http.js';
-import { formatHostPort } from '../../../flags/addresses.js';
-import { isLoopback } from '../../../net/http/browser-guard.js';
+import { formatHostPort, isLoopback } from '../../../flags/addresses.js';
 import { parsePid } from '../../../net/libprocess/pid.js';
 import { type Clock, SECOND } from '../../../runtime/clock.js';
 import { booleanOf, type Fields, isFields, stringOf } from '../state/loose.js';

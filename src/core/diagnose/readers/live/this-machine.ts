@@ -1,5 +1,5 @@
 import { hostname, networkInterfaces } from 'node:os';
-import { isLoopback } from '../../../net/http/browser-guard.js';
+import { isLoopback } from '../../../flags/addresses.js';
 
 /** `host` is a name or an IP address. */
 export function isThisMachine(host: string): boolean {

@@ -1,4 +1,4 @@
-import { isLoopback } from '../../../net/http/browser-guard.js';
+import { isLoopback } from '../../../flags/addresses.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';

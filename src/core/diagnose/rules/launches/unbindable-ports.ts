@@ -1,5 +1,5 @@
 // Ports that an agent offers, though a task could not bind them.
-import { isLoopback } from '../../../net/http/browser-guard.js';
+import { isLoopback } from '../../../flags/addresses.js';
 import { Ranges } from '../../../resources/ranges.js';
 import { groupBy } from '../../../runtime/collections.js';
 import type { Facts, Known } from '../../facts/facts.js';
