@@ -12,6 +12,8 @@ const SPACED_FLAG = new RegExp(String.raw`(--${SECRET_NAME} )(?!-)(${VALUE})`, '
 const INLINE_CREDENTIALS =
   /(--(?:credentials?|docker_config)=)(?!["']?(?:file:\/\/|\/|\w:\\))(?:'[^']*'|".*?"(?= --|$)|\S+)/g;
 const AUTHORIZATION = /(\bAuthorization["']?: ?["']?(?:Basic|Bearer|token=) ?)[\w+/=.-]+/gi;
+/** What follows a join token's role and address, however much of it was pasted. */
+const JOIN_TOKEN = /(\bmesosctl1:[a-z]{1,20}:[\d.]{7,15}:\d{1,5}:)[\w:-]+/g;
 
 function maskValue(_all: string, name: string, value: string): string {
   return `${name}${/^(?:\\?"|')/.exec(value)?.[0] ?? ''}${MASK}`;
@@ -22,6 +24,7 @@ export function maskSecrets(text: string): string {
     .replace(URL_PASSWORD, `$1${MASK}`)
     .replace(INLINE_CREDENTIALS, `$1${MASK}`)
     .replace(AUTHORIZATION, `$1${MASK}`)
+    .replace(JOIN_TOKEN, `$1${MASK}`)
     .replace(NAMED_SECRET, maskValue)
     .replace(SPACED_FLAG, maskValue);
 }

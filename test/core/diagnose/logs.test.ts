@@ -75,6 +75,7 @@ test.each([
   '{"env": {"DB_PASSWORD": "hunter2 too"}}',
   'docker login --password hunter2',
   'Authorization: Basic hunter2==',
+  'mesosctl agent start --join=mesosctl1:agent:192.0.2.1:5050:Zm9v-_:hunter2 --detach',
 ])('the secret in %s is masked', (text) => {
   expect(maskSecrets(text)).toMatch(/^(?!.*hunter2).*\*\*\*/);
 });
