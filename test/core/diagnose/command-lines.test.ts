@@ -134,3 +134,9 @@ test('a post with both a definition and a command line has both read', async () 
   const codes = (await causesIn(post)).map((cause) => cause.split(':')[0]);
   expect(codes).toEqual(expect.arrayContaining(['resource-name-typo', 'host-port-not-offered']));
 });
+
+test.each(['mesos-master --secure', 'mesos-agent --master=m:5050 --tls_cert=/etc/cert.pem'])(
+  '%s has a flag that only mesosctl takes',
+  async (line) =>
+    expect(await causesIn(line)).toEqual([expect.stringMatching(/^unknown-flag: .*Only mesosctl has it/)]),
+);

@@ -185,3 +185,11 @@ test('a saved state shows overlapping ranges on one host, and none between hosts
   const ofTwoClusters = [at('a-S0', '127.0.0.1:5051'), at('b-S0', '127.0.0.1:5052')];
   expect(await causesIn(...ofTwoClusters.map((each) => JSON.stringify({ slaves: [each] })))).toEqual([]);
 });
+
+test('a mesosctl master beyond loopback is open only with --insecure, as it may have mutual TLS in place of secrets', async () => {
+  const flags = { ip: '192.0.2.1', authenticate_frameworks: 'false', authenticate_http_readwrite: 'false' };
+  expect(await problems(await master({ flags: { ...flags, insecure: 'false' } }))).toEqual([]);
+  expect(await problems(await master({ flags: { ...flags, insecure: 'true' } }))).toEqual([
+    expect.stringMatching(/^warning open-to-network: .*with --insecure/),
+  ]);
+});

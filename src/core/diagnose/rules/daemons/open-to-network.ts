@@ -26,7 +26,8 @@ function exposure(
   where: string,
   flags: Flags,
 ): Pick<Conclusion, 'summary' | 'fix'> | undefined {
-  const doors = openDoors(component, flags);
+  // Only our daemons have this flag. Without it they leave loopback only if callers need a secret or a certificate.
+  const doors = 'insecure' in flags ? [] : openDoors(component, flags);
   const isInsecure = flags.insecure === 'true';
   if (doors.length === 0 && !isInsecure) return undefined;
   return {

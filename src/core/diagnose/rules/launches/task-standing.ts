@@ -5,7 +5,7 @@ import type { TaskNeeds } from '../../../scheduler/matching/needs.js';
 import { describeRefusals, nameHost } from '../../../scheduler/matching/wording.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { listed } from '../../words.js';
+import { listed, taskName } from '../../words.js';
 import { hostsIn } from '../agent-hosts.js';
 
 /** A task may name a range of any size, and the first ports say enough. */
@@ -45,7 +45,7 @@ function* unplaced(facts: Facts): Generator<Conclusion> {
   const isRunning = facts.of('task').some(({ frameworkId }) => frameworkId === question.frameworkId);
   const hasEnded = facts.of('endedTask').some(({ id }) => id === question.taskId);
   const wanted = facts.of('wantedTask').find(({ frameworkId }) => frameworkId === question.frameworkId);
-  if (wanted && !isRunning && !hasEnded) yield placement(facts, `Task '${wanted.name}'`, wanted.needs, [wanted]);
+  if (wanted && !isRunning && !hasEnded) yield placement(facts, taskName(wanted.name), wanted.needs, [wanted]);
   const refused = facts.of('shortfall').findLast(({ taskId }) => taskId !== undefined && taskId === question.taskId);
   if (refused) yield placement(facts, `As the cluster is now, task '${refused.taskId}'`, needsOf(refused), [refused]);
 }
