@@ -29,6 +29,14 @@ export interface HostFacts {
   dockerUnusable: { command?: string; exitStatus?: number; cause?: string };
   /** An agent would not take up its checkpointed state. `latest` is the link that names that state. */
   agentChanged: { changes: readonly AgentChange[]; latest?: string; isMesosctl?: boolean; policy?: string };
+  /** One of our daemons found its store damaged. `path` is a directory, or a node in ZooKeeper. */
+  damagedStore: {
+    kind: 'embedded' | 'agent' | 'zooKeeper';
+    path?: string;
+    damage?: string;
+    /** An agent with `--no-strict` has gone on with what it could read. */
+    isSalvaged?: boolean;
+  };
   /** Where an agent keeps its checkpoints. */
   metaDirectory: { path: string };
   /** A write failed for want of space. `error` is the system's text for it. */

@@ -25,6 +25,9 @@ export interface NetworkFacts {
   };
   /** An outgoing connection that failed, whoever it was for. */
   failedConnection: { address: string; error?: string };
+  /** TLS failed for one of our processes. `why` is its own clause, about the peer at `address` if there is one. */
+  tlsFailure: { step: 'starting' | 'renewing' | 'connecting' | 'accepting'; address?: string; why: string };
+  certificateRenewed: Record<string, never>;
 }
 
 export function hostOf(address: string): string {

@@ -10,11 +10,13 @@ import { schedulerUnreachable } from './connections/call-backs.js';
 import { authenticationRefused, authorizationDenied, credentialsMissing } from './connections/credentials.js';
 import { boundToLoopback } from './connections/loopback.js';
 import { frameworkIdConflict, frameworkRemoved, roleNotWhitelisted } from './connections/subscriptions.js';
+import { tlsFailed } from './connections/tls.js';
 import { containerizerNotEnabled, executorRegistrationTimeout, unknownUser } from './containers/container-starts.js';
 import { fetchFailed, imagePullFailed } from './containers/downloads.js';
 import { diskFull, oomKilled } from './containers/limits.js';
 import { cgroupsUnavailable, dockerCliMissing, incompatibleAgentInfo } from './daemons/agent-starts.js';
 import { agentDisconnected, clockSkew, noLeader } from './daemons/daemon-health.js';
+import { storeDamaged } from './daemons/damaged-store.js';
 import { isolationNotEnforced } from './daemons/isolation.js';
 import { libmesosMissing } from './daemons/libmesos.js';
 import { openToNetwork } from './daemons/open-to-network.js';
@@ -59,6 +61,7 @@ export const RULES: readonly Rule[] = [
   versionSkew,
   hostnameUnresolvable,
   masterAddressMismatch,
+  tlsFailed,
   authenticationRefused,
   authorizationDenied,
   credentialsMissing,
@@ -72,6 +75,7 @@ export const RULES: readonly Rule[] = [
   cgroupsUnavailable,
   dockerCliMissing,
   incompatibleAgentInfo,
+  storeDamaged,
   unknownFlag,
   resourceNameTypo,
   diskFull,

@@ -15,6 +15,8 @@ import { OFFER_TRAFFIC_RECOGNISERS } from './offer-traffic.js';
 import { QUOTA_RECOGNISERS } from './quota.js';
 import { REFUSED_ACCEPT_RECOGNISERS } from './refused-accepts.js';
 import { SMALL_OFFER_RECOGNISERS } from './small-offers.js';
+import { STORE_RECOGNISERS } from './stores.js';
+import { TLS_RECOGNISERS } from './tls.js';
 
 export const RECOGNISERS: readonly Recogniser[] = [
   ...CLUSTER_RECOGNISERS,
@@ -27,7 +29,9 @@ export const RECOGNISERS: readonly Recogniser[] = [
   ...COMPATIBILITY_RECOGNISERS,
   ...LEADERSHIP_RECOGNISERS,
   ...NETWORK_RECOGNISERS,
+  ...TLS_RECOGNISERS,
   ...HOST_RECOGNISERS,
+  ...STORE_RECOGNISERS,
   ...AGENT_CHANGE_RECOGNISERS,
   ...CONTAINER_RECOGNISERS,
   ...LIMIT_RECOGNISERS,
