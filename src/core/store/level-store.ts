@@ -5,10 +5,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ClassicLevel } from 'classic-level';
 import { codeOf, messageOf, UserError } from '../runtime/errors.js';
 import type { StoreFormat } from './formats.js';
+import { type Batch, GroupCommit } from './group-commit.js';
 import { FORMAT_KEY } from './keys.js';
 import { damageIn, openingSequence, readableRecords } from './level/inspect.js';
 import { Receipt } from './level/receipt.js';
-import type { Change, Durability, Patience, Store } from './store.js';
+import { type Change, type Durability, type Patience, readRecord, type Store, toChanges } from './store.js';
 
 /** Sorts after any character that a key can hold. */
 const AFTER_ALL = '\u{10ffff}';
@@ -23,13 +24,7 @@ function isDiskFull(error: unknown): boolean {
 const causeOf = (error: unknown): unknown => (error instanceof Error && error.cause ? error.cause : error);
 const isLocked = (error: unknown): boolean => codeOf(causeOf(error)) === 'LEVEL_LOCKED';
 
-interface Batch {
-  /** The last change to each key. */
-  readonly changes: Map<string, Change['value']>;
-  sync: boolean;
-}
-
-/** The library spreads each operation over a copy of these, which is ten times slower if that adds keys. */
+/** The library spreads each operation over a copy of these options. They list its keys, as adding keys is ten times slower. */
 function batchOptions(sync: boolean): { sync: boolean } {
   const options = { sync, type: 'put', key: '', value: undefined, keyEncoding: 'utf8', valueEncoding: 'view' };
   return options;
@@ -39,8 +34,7 @@ function batchOptions(sync: boolean): { sync: boolean } {
 class LevelStore implements Store {
   readonly #database: ClassicLevel<string, Uint8Array>;
   readonly #receipt: Receipt;
-  #filling: Batch | undefined;
-  #lastWritten: Promise<void> = Promise.resolve();
+  readonly #writes = new GroupCommit((batch) => this.#commit(batch), nextTurn);
 
   constructor(
     private readonly directory: string,
@@ -56,40 +50,31 @@ class LevelStore implements Store {
   }
 
   async read(prefix: string): Promise<Map<string, Uint8Array>> {
-    await this.#lastWritten;
+    await this.#writes.committed;
     const records = await this.#database.iterator({ gte: prefix, lt: prefix + AFTER_ALL }).all();
     return new Map(records.map(([key, value]) => [key.slice(prefix.length), value]));
   }
 
   write(changes: readonly Change[], durability: Durability): Promise<void> {
-    const batch = (this.#filling ??= this.#nextBatch());
-    for (const { key, value } of changes) batch.changes.set(key, value);
-    batch.sync ||= durability === 'machine';
-    return this.#lastWritten;
-  }
-
-  #nextBatch(): Batch {
-    const batch: Batch = { changes: new Map(), sync: false };
-    this.#lastWritten = this.#lastWritten.then(async () => {
-      await nextTurn();
-      this.#filling = undefined;
-      const operations = Array.from(batch.changes, ([key, value]) =>
-        value === undefined ? { type: 'del' as const, key } : { type: 'put' as const, key, value },
-      );
-      return this.#patiently(async () => {
-        await this.#database.batch(operations, batchOptions(batch.sync));
-        // An empty batch syncs nothing.
-        if (operations.length > 0) this.#receipt.add(operations.length, batch.sync);
-      });
-    });
-    return batch;
+    return this.#writes.write(changes, durability);
   }
 
   async close(): Promise<void> {
-    // A failed write has already been reported to whoever made it.
-    await this.#lastWritten.catch(() => {});
+    await this.#writes.settled();
     this.#receipt.close();
     await this.#database.close();
+  }
+
+  #commit({ changes, durability }: Batch): Promise<void> {
+    const sync = durability === 'machine';
+    const operations = Array.from(changes, ([key, value]) =>
+      value === undefined ? { type: 'del' as const, key } : { type: 'put' as const, key, value },
+    );
+    return this.#patiently(async () => {
+      await this.#database.batch(operations, batchOptions(sync));
+      // An empty batch syncs nothing.
+      if (operations.length > 0) this.#receipt.add(operations.length, sync);
+    });
   }
 
   async #open(): Promise<void> {
@@ -151,7 +136,7 @@ function checkFormat(directory: string, format: StoreFormat, stored: Uint8Array)
 }
 
 /** LevelDB takes its lock before it finds that these options allow it neither a new store nor an old one. */
-export async function assertUnlocked(directory: string, format: StoreFormat): Promise<void> {
+async function assertUnlocked(directory: string, format: StoreFormat): Promise<void> {
   if (!existsSync(directory)) return;
   await new ClassicLevel(directory, { createIfMissing: false, errorIfExists: true }).open().catch((error: unknown) => {
     if (isLocked(error)) throw cannotOpen(directory, format, error);
@@ -176,7 +161,7 @@ export async function openLevelStore(directory: string, format: StoreFormat, pat
     await assertSound(directory, format);
     store = new LevelStore(directory, patience);
     await store.open();
-    const stored = (await store.read(FORMAT_KEY)).get('');
+    const stored = await readRecord(store, FORMAT_KEY);
     if (stored) checkFormat(directory, format, stored);
     else await store.write([{ key: FORMAT_KEY, value: Buffer.from(formatText(format)) }], 'machine');
     return store;
@@ -209,12 +194,7 @@ export async function replaceLevelStore(
   await rm(draft, { recursive: true, force: true });
   try {
     const store = await openLevelStore(draft, format);
-    await store
-      .write(
-        [...records].map(([key, value]) => ({ key, value })),
-        'machine',
-      )
-      .finally(() => store.close());
+    await store.write(toChanges(records), 'machine').finally(() => store.close());
     await assertUnlocked(directory, format);
     if (existsSync(directory)) {
       await rm(formerPlaceOf(directory), { recursive: true, force: true });

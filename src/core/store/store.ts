@@ -25,3 +25,11 @@ export interface Patience {
   waitForRoom(error: unknown): Promise<void>;
   foundRoom(): void;
 }
+
+export async function readRecord(store: Store, key: string): Promise<Uint8Array | undefined> {
+  return (await store.read(key)).get('');
+}
+
+export function toChanges(records: ReadonlyMap<string, Change['value']>): Change[] {
+  return Array.from(records, ([key, value]) => ({ key, value }));
+}

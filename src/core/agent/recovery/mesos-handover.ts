@@ -11,7 +11,7 @@ import { fromWire } from '../../protocol/resources.js';
 import type { Resources } from '../../resources/resources.js';
 import { messageOf, UserError } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
-import type { Store } from '../../store/store.js';
+import { readRecord, type Store } from '../../store/store.js';
 import { ERASURES, MESOS_RESOURCES, RESOURCES, resourcesChange } from '../checkpoint-records.js';
 
 const SIZE_BYTES = 4;
@@ -62,14 +62,12 @@ function readList(path: string): { bytes: Buffer; resources: Resources } {
   }
 }
 
-const recordOf = async (store: Store, key: string): Promise<Uint8Array | undefined> => (await store.read(key)).get('');
-
 /** Mesos's list replaces ours if it has changed since we last read or wrote it. */
 export async function takeOverFromMesos(workDir: string, store: Store, log: Logger): Promise<void> {
   const path = filesIn(workDir).resources;
   if (!existsSync(path)) return;
   const { bytes, resources } = readList(path);
-  const seen = await recordOf(store, MESOS_RESOURCES);
+  const seen = await readRecord(store, MESOS_RESOURCES);
   if (seen && bytes.equals(seen)) return;
   // Mesos may have made a new volume where we had yet to erase one.
   const erasures = [...(await store.read(ERASURES)).keys()].map((place) => ({ key: ERASURES + place }));
@@ -81,7 +79,7 @@ export async function takeOverFromMesos(workDir: string, store: Store, log: Logg
 export async function handBackToMesos(workDir: string, store: Store): Promise<void> {
   const files = filesIn(workDir);
   if (!existsSync(files.boot)) return;
-  const [ours, seen] = await Promise.all([recordOf(store, RESOURCES), recordOf(store, MESOS_RESOURCES)]);
+  const [ours, seen] = await Promise.all([readRecord(store, RESOURCES), readRecord(store, MESOS_RESOURCES)]);
   const resources = (ours && decode('mesos.internal.CheckpointResourcesMessage', ours).resources) ?? [];
   if (fromWire(resources).equals(parseList(Buffer.from(seen ?? [])))) return;
   const bytes = formatList(resources);

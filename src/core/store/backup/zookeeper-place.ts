@@ -1,6 +1,7 @@
 import { formatZooKeeperUrl, type ZooKeeperUrl } from '../../flags/zookeeper-url.js';
 import { UsageError } from '../../runtime/errors.js';
 import { MASTER_STORE } from '../formats.js';
+import { toChanges } from '../store.js';
 import { openZooKeeperStore } from '../zookeeper/offline-store.js';
 import type { Contents } from './backup-file.js';
 import type { Place } from './place.js';
@@ -31,7 +32,7 @@ export class ZooKeeperPlace implements Place {
       const old = await store.read('');
       if (old.size > 0) await agree();
       const removals = [...old.keys()].filter((key) => !records.has(key)).map((key) => ({ key }));
-      await store.write([...removals, ...[...records].map(([key, value]) => ({ key, value }))], 'machine');
+      await store.write([...removals, ...toChanges(records)], 'machine');
     } finally {
       await store.close();
     }

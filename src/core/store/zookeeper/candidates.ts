@@ -59,7 +59,7 @@ export function candidateNames(children: readonly string[]): string[] {
 }
 
 /** Gives nothing if the node has gone since it was listed. */
-export async function readCandidate(session: Session, folder: string, name: string): Promise<Candidate | undefined> {
+async function readCandidate(session: Session, folder: string, name: string): Promise<Candidate | undefined> {
   const path = posix.join(folder, name);
   const node = await session.read(path);
   return node && { path, info: parseCandidate(name, node.data) };

@@ -1,6 +1,7 @@
-import { MemoryStore } from '../memory-store.js';
 import type { StoreFormat } from '../formats.js';
-import type { Change, Store } from '../store.js';
+import { GroupCommit } from '../group-commit.js';
+import { MemoryStore } from '../memory-store.js';
+import { type Change, type Durability, type Store, toChanges } from '../store.js';
 import { type BatchKind, NODE_BYTES_MAX, nodesOf } from './batches.js';
 import type { Operation } from './connection.js';
 import { Fence } from './fence.js';
@@ -47,8 +48,7 @@ class ZooKeeperStore implements Store {
   #last: number;
   #footprint = new Footprint();
   #litter: readonly string[];
-  #filling: Change[] | undefined;
-  #lastWritten: Promise<void> = Promise.resolve();
+  readonly #writes = new GroupCommit(({ changes }) => this.#commit(toChanges(changes)));
 
   constructor(
     private readonly fence: Fence,
@@ -61,36 +61,24 @@ class ZooKeeperStore implements Store {
   }
 
   async read(prefix: string): Promise<Map<string, Uint8Array>> {
-    await this.#lastWritten;
+    await this.#writes.committed;
     return this.records.read(prefix);
   }
 
-  write(changes: readonly Change[]): Promise<void> {
-    const batch = (this.#filling ??= this.#nextBatch());
-    for (const change of changes) batch.push(change);
-    return this.#lastWritten;
+  write(changes: readonly Change[], durability: Durability): Promise<void> {
+    return this.#writes.write(changes, durability);
   }
 
-  async close(): Promise<void> {
-    // A failed write has already been reported to whoever made it.
-    await this.#lastWritten.catch(() => {});
+  close(): Promise<void> {
+    return this.#writes.settled();
   }
 
-  #nextBatch(): Change[] {
-    const batch: Change[] = [];
-    this.#lastWritten = this.#lastWritten.then(() => {
-      this.#filling = undefined;
-      return this.#store(batch);
-    });
-    return batch;
-  }
-
-  async #store(changes: readonly Change[]): Promise<void> {
+  async #commit(changes: readonly Change[]): Promise<void> {
     // First, since a torn batch has the names that this one is about to take.
     await this.#removeLitter();
     await this.records.write(changes);
     if (!this.#footprint.isSnapshotDue) return this.#append('changes', changes);
-    const everything = [...(await this.records.read(''))].map(([key, value]) => ({ key, value }));
+    const everything = toChanges(await this.records.read(''));
     [this.#litter, this.#footprint] = [this.#footprint.names, new Footprint()];
     await this.#append('snapshot', everything);
   }
