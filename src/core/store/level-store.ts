@@ -151,10 +151,22 @@ async function assertSound(directory: string, format: StoreFormat): Promise<void
   if (damage !== undefined) throw damaged(directory, format, damage);
 }
 
+/** Where `replaceLevelStore` builds the new store. */
+const draftOf = (directory: string): string => `${directory}.new`;
+/** Where it keeps the old one, until the next time. */
+const formerPlaceOf = (directory: string): string => `${directory}.old`;
+
+/** A replacement ends with two renames. A crash between them leaves no store in place, which must not pass for a new one. */
+async function finishReplacement(directory: string): Promise<void> {
+  if (existsSync(directory) || !existsSync(draftOf(directory)) || !existsSync(formerPlaceOf(directory))) return;
+  await rename(draftOf(directory), directory);
+}
+
 /** Also locks `directory` against other processes until the store is closed. */
 export async function openLevelStore(directory: string, format: StoreFormat, patience?: Patience): Promise<Store> {
   let store: LevelStore | undefined;
   try {
+    await finishReplacement(directory);
     // Task definitions can hold secrets, so the store is private. Its parents also lead to sandboxes, so they are not.
     await mkdir(dirname(directory), { recursive: true });
     await mkdir(directory, { recursive: true, mode: 0o700 });
@@ -181,16 +193,13 @@ export async function salvageLevelStore(directory: string, format: StoreFormat):
   return records;
 }
 
-/** Where `replaceLevelStore` keeps what was there, until the next time. */
-export const formerPlaceOf = (directory: string): string => `${directory}.old`;
-
 /** The new store is whole and synced before it takes the place of the old one, which need not be readable. */
 export async function replaceLevelStore(
   directory: string,
   format: StoreFormat,
   records: ReadonlyMap<string, Uint8Array>,
 ): Promise<void> {
-  const draft = `${directory}.new`;
+  const draft = draftOf(directory);
   await rm(draft, { recursive: true, force: true });
   try {
     const store = await openLevelStore(draft, format);

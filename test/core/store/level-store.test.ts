@@ -1,6 +1,7 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openLevelStore } from '../../../src/core/store/level-store.js';
+import { openLevelStore, replaceLevelStore } from '../../../src/core/store/level-store.js';
 import { temporaryDirectory } from '../../support/cli.js';
 
 const FORMAT = { owner: 'master', version: 1 } as const;
@@ -43,4 +44,11 @@ test('a store of another format is refused and left as it was', async () => {
   await store.close();
   await expect(open(directory)).rejects.toMatchObject({ code: 'STORE_FORMAT_UNKNOWN' });
   expect(texts(await (await open(directory, newer)).read('a/'))).toEqual(['1=kept']);
+});
+
+test('a replacement that a crash stopped between its two renames is finished, and not taken for a new store', async () => {
+  const directory = join(temporaryDirectory(), 'store');
+  for (const text of ['old', 'new']) await replaceLevelStore(directory, FORMAT, new Map([['a/1', Buffer.from(text)]]));
+  renameSync(directory, `${directory}.new`);
+  expect(texts(await (await open(directory)).read('a/'))).toEqual(['1=new']);
 });
