@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ClassicLevel } from 'classic-level';
 import { codeOf, messageOf, UserError } from '../runtime/errors.js';
-import type { StoreFormat } from './formats.js';
+import { formatText, type StoreFormat, unknownFormat } from './formats.js';
 import { type Batch, GroupCommit } from './group-commit.js';
 import { FORMAT_KEY } from './keys.js';
 import { damageIn, openingSequence, readableRecords } from './level/inspect.js';
@@ -124,18 +124,13 @@ function damaged(directory: string, { owner }: StoreFormat, damage: string): Use
   });
 }
 
-const formatText = ({ owner, version }: StoreFormat): string => `${owner} ${version}`;
-
 function checkFormat(directory: string, format: StoreFormat, stored: Uint8Array): void {
-  const [ours, theirs] = [formatText(format), Buffer.from(stored).toString()];
-  if (theirs === ours) return;
-  throw new UserError(`The store in ${directory} has the format '${theirs}', and this release reads '${ours}'.`, {
-    code: 'STORE_FORMAT_UNKNOWN',
-    nextStep: 'Run the release that wrote it or a later one, or choose another --work_dir. Nothing was changed.',
-  });
+  const [known, found] = [formatText(format), Buffer.from(stored).toString()];
+  if (found === known) return;
+  throw unknownFormat(`The store in ${directory}`, { found, known, alternative: 'choose another --work_dir' });
 }
 
-/** LevelDB takes its lock before it finds that these options allow it neither a new store nor an old one. */
+/** Tests the lock without opening the store: these options make every open fail, but only after LevelDB has tried to lock. */
 async function assertUnlocked(directory: string, format: StoreFormat): Promise<void> {
   if (!existsSync(directory)) return;
   await new ClassicLevel(directory, { createIfMissing: false, errorIfExists: true }).open().catch((error: unknown) => {

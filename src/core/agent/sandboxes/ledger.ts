@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
+import { refuseNewerFile } from '../../store/formats.js';
 
 export const PAGE_ENTRIES = 1024;
 const FORMAT_VERSION = 1;
@@ -14,7 +15,7 @@ export interface EndedRun {
   readonly endedAt: number;
 }
 
-/** Without an end, it was in use. */
+/** One without `endedAt` notes that the sandbox has come into use. */
 type Entry = Pick<EndedRun, 'run'> & Partial<EndedRun>;
 
 const hasEnded = (entry: Entry): entry is EndedRun => entry.endedAt !== undefined;
@@ -22,13 +23,18 @@ const hasEnded = (entry: Entry): entry is EndedRun => entry.endedAt !== undefine
 /** The newline comes first, so that a line which a full disk cut short does not spoil the next. */
 const lineOf = (value: object): string => `\n${JSON.stringify(value)}`;
 
-function parseLine(line: string): Entry | [] {
+/** A line that was cut short has no fields. */
+function fieldsOf(line = ''): Record<string, unknown> {
   try {
-    const { run, endedAt } = JSON.parse(line) as Record<string, unknown>;
-    return typeof run === 'string' ? { run, endedAt: typeof endedAt === 'number' ? endedAt : undefined } : [];
+    return { ...(JSON.parse(line) as object) };
   } catch {
-    return [];
+    return {};
   }
+}
+
+function parseEntry(line: string): Entry | [] {
+  const { run, endedAt } = fieldsOf(line);
+  return typeof run === 'string' ? { run, endedAt: typeof endedAt === 'number' ? endedAt : undefined } : [];
 }
 
 export interface LedgerOptions {
@@ -37,7 +43,7 @@ export interface LedgerOptions {
   inUse(): Iterable<string>;
 }
 
-/** No method throws: collecting must go on when the disk is full, so what cannot be written is kept in memory. */
+/** Collecting must go on when the disk is full, so no failed write throws. What cannot be written is kept in memory. */
 export class Ledger {
   /** What is left of the oldest page, once that has been read. */
   #head: EndedRun[] = [];
@@ -55,16 +61,19 @@ export class Ledger {
     return this.#head.length + unread * PAGE_ENTRIES + this.#tail.length;
   }
 
-  /** Whatever was in use and no longer is has ended unseen, and is taken to end `now`. */
+  /** A sandbox whose container ended while the agent was away is taken to end `now`. Throws for a newer format. */
   open(now: number): void {
     const { directory } = this.options;
+    // Every release rewrites the journal as it opens, so no page is newer than that.
+    const lines = this.#linesOf(JOURNAL);
+    refuseNewerFile(join(directory, JOURNAL), fieldsOf(lines[0]).format_version, FORMAT_VERSION);
     this.#attempt(() => {
       fs.mkdirSync(directory, { recursive: true });
       const pages = fs.readdirSync(directory).flatMap((name) => PAGE_NAME.exec(name)?.slice(1).map(Number) ?? []);
       pages.sort((a, b) => a - b);
       [this.#firstPage, this.#nextPage] = [pages[0] ?? 0, (pages.at(-1) ?? -1) + 1];
     });
-    const latest = new Map(this.#read(JOURNAL).map((entry) => [entry.run, entry]));
+    const latest = new Map(lines.flatMap(parseEntry).map((entry) => [entry.run, entry]));
     for (const run of this.options.inUse()) latest.delete(run);
     this.#tail = Array.from(latest.values(), ({ run, endedAt = now }) => ({ run, endedAt }));
     this.#tail.sort((a, b) => a.endedAt - b.endedAt);
@@ -82,7 +91,7 @@ export class Ledger {
 
   oldest(): EndedRun | undefined {
     while (this.#head.length === 0 && this.#firstPage < this.#nextPage) {
-      this.#head = this.#read(`page-${this.#firstPage}`).filter(hasEnded);
+      this.#head = this.#linesOf(`page-${this.#firstPage}`).flatMap(parseEntry).filter(hasEnded);
       if (this.#head.length === 0) this.#dropPage();
     }
     return this.#head[0] ?? this.#tail[0];
@@ -126,9 +135,9 @@ export class Ledger {
     });
   }
 
-  #read(name: string): Entry[] {
+  #linesOf(name: string): string[] {
     try {
-      return fs.readFileSync(join(this.options.directory, name), 'utf8').split('\n').flatMap(parseLine);
+      return fs.readFileSync(join(this.options.directory, name), 'utf8').split('\n');
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') this.#complain(error);
       return [];

@@ -3,9 +3,12 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../../runtime/errors.js';
-import type { ProcessReport } from '../launcher.js';
 import { bootIdentity } from '../../runtime/process-identity.js';
+import { refuseNewerFile } from '../../store/formats.js';
+import type { ProcessReport } from '../launcher.js';
+import { ifReadable } from '../recovery/damage.js';
 
+export const JOURNAL_NAME = 'journal';
 const FORMAT_VERSION = 1;
 /** The file is rewritten when it has this many lines more than it needs. */
 const SPARE_LINES_MAX = 16_384;
@@ -41,6 +44,12 @@ function readLines(path: string): unknown[] {
   });
 }
 
+/** For an agent whose supervisor will not start, as only the supervisor's log would otherwise give this reason. */
+export function refuseNewerJournal(path: string): void {
+  const [header] = (ifReadable(() => readLines(path)) ?? []) as [Header?];
+  refuseNewerFile(path, header?.version, FORMAT_VERSION);
+}
+
 export class Journal {
   readonly #records = new Map<string, ProcessRecord>();
   readonly #header: Header;
@@ -50,9 +59,7 @@ export class Journal {
 
   constructor(private readonly path: string) {
     const [header, ...lines] = readLines(path) as [Header | undefined, ...Line[]];
-    if (header && header.version > FORMAT_VERSION) {
-      throw new Error(`The journal has format ${header.version}, which is newer than this mesosctl`);
-    }
+    refuseNewerFile(path, header?.version, FORMAT_VERSION);
     for (const line of lines) {
       if ('forgotten' in line) this.#records.delete(line.forgotten);
       else this.#records.set(line.id, line);

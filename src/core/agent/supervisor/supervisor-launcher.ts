@@ -9,6 +9,7 @@ import { messageOf, UserError } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { CheckCommand, CheckOutcome, Launch, Launcher, LauncherEvents } from '../launcher.js';
 import { connectToSupervisor, LOG_NAME, startSupervisor } from './connect.js';
+import { JOURNAL_NAME, refuseNewerJournal } from './journal.js';
 import { type Notice, PROTOCOL_VERSION, readMessages, type Request, sendMessage } from './messages.js';
 
 /** A supervisor may be leaving just as we connect, so one failure means nothing. */
@@ -125,6 +126,7 @@ export class SupervisorLauncher implements Launcher {
         return await this.#greet(await connectToSupervisor(directory), events);
       } catch (error) {
         if (error instanceof UserError) throw error;
+        if (attempt > 1) refuseNewerJournal(join(directory, JOURNAL_NAME));
         if (attempt < ATTEMPTS_MAX) continue;
         throw new UserError(`Cannot start the task supervisor: ${messageOf(error)}`, {
           code: 'SUPERVISOR_UNAVAILABLE',

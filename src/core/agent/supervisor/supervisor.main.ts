@@ -5,14 +5,14 @@ import { createServer, Socket } from 'node:net';
 import { listenLocally, localAddress } from '../../net/local-socket.js';
 import { messageOf } from '../../runtime/errors.js';
 import { IS_WINDOWS } from '../../runtime/platform.js';
+import { inheritedDescriptors } from '../../runtime/procfs.js';
 import { systemClock } from '../../runtime/system.js';
 import { keepYoungGenerationSmall } from '../../runtime/v8-flags.js';
-import { Journal } from './journal.js';
+import { Journal, JOURNAL_NAME } from './journal.js';
 import { loadLibc } from './libc.js';
 import { SOCKET_NAME } from './messages.js';
 import { NodeSpawner } from './node-spawner.js';
 import { PosixSpawner } from './posix-spawner.js';
-import { inheritedDescriptors } from '../../runtime/procfs.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
 
 async function chooseSpawner(): Promise<SupervisorOptions['makeSpawner']> {
@@ -51,7 +51,7 @@ rmSync(SOCKET_NAME, { force: true });
 const server = listenLocally(createServer(), SOCKET_NAME);
 const supervisor = new Supervisor({
   clock: systemClock,
-  journal: new Journal('journal'),
+  journal: new Journal(JOURNAL_NAME),
   makeSpawner,
   leave: () => process.exit(0),
 });

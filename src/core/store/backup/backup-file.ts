@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { open, rename, rm } from 'node:fs/promises';
 import { messageOf, UsageError, UserError } from '../../runtime/errors.js';
-import { MASTER_STORE, SCHEDULER_STORE, type StoreKind } from '../formats.js';
+import { MASTER_STORE, SCHEDULER_STORE, type StoreKind, unknownFormat } from '../formats.js';
 
 const VERSION = 1;
 const OPENING = /^\{"mesosctl_backup":(\d{1,9})[,}]/;
@@ -34,13 +34,6 @@ function* linesOf(body: Buffer): Generator {
     yield JSON.parse(body.toString('utf8', start, end));
 }
 
-function tooNew(name: string, format: string): UserError {
-  return new UserError(`${name} has the format '${format}', which this release cannot read.`, {
-    code: 'STORE_FORMAT_UNKNOWN',
-    nextStep: 'Run the release that wrote it or a later one. Nothing was changed.',
-  });
-}
-
 function unusable(message: string): UserError {
   return new UsageError(message, {
     code: 'BAD_BACKUP',
@@ -51,13 +44,14 @@ function unusable(message: string): UserError {
 export function decodeBackup(bytes: Buffer, name: string): Contents {
   const version = OPENING.exec(bytes.toString('latin1', 0, OPENING_BYTES_MAX))?.[1];
   if (version === undefined) throw unusable(`${name} is not a backup.`);
-  if (Number(version) !== VERSION) throw tooNew(name, `backup ${version}`);
+  if (Number(version) !== VERSION) throw unknownFormat(name, { found: `backup ${version}` });
   const body = bytes.subarray(0, bytes.lastIndexOf(NEWLINE, -2) + 1);
   if (!bytes.subarray(body.length).equals(closingOf(body)))
     throw unusable(`${name} fails its checksum: it is damaged or cut short.`);
   const [header, ...rows] = [...linesOf(body)] as [Header, ...[key: string, base64: string][]];
   const kind = [MASTER_STORE, SCHEDULER_STORE].find(({ format }) => format.owner === header.owner);
-  if (kind?.format.version !== header.version) throw tooNew(name, `${header.owner} ${header.version}`);
+  if (kind?.format.version !== header.version)
+    throw unknownFormat(name, { found: `${header.owner} ${header.version}` });
   return { kind, records: new Map(rows.map(([key, value]) => [key, Buffer.from(value, 'base64')])) };
 }
 

@@ -1,7 +1,7 @@
 // Reads the log of batches. The `log` node holds the number of the last one, and is set with that batch's last node.
 import { UserError } from '../../runtime/errors.js';
 import { Turns } from '../../runtime/turns.js';
-import type { StoreFormat } from '../formats.js';
+import { formatText, type StoreFormat, unknownFormat } from '../formats.js';
 import type { Change } from '../store.js';
 import { changesIn, listBatches, type ListedBatch } from './batches.js';
 import type { Layout } from './layout.js';
@@ -19,8 +19,9 @@ export interface StoredLog {
   readonly litter: readonly string[];
 }
 
-export function formatText({ owner, version }: StoreFormat): string {
-  return `${owner} ${version}, layout ${LAYOUT_VERSION}`;
+/** What the `state` node holds: the format of the records, and the version of how they are laid out in nodes. */
+export function formatMark(format: StoreFormat): string {
+  return `${formatText(format)}, layout ${LAYOUT_VERSION}`;
 }
 
 async function readText(session: Session, path: string): Promise<string> {
@@ -28,15 +29,9 @@ async function readText(session: Session, path: string): Promise<string> {
 }
 
 export async function checkFormat(session: Session, { state }: Layout, format: StoreFormat): Promise<void> {
-  const [ours, theirs] = [formatText(format), await readText(session, state)];
-  if (theirs === '' || theirs === ours) return;
-  throw new UserError(
-    `The store in ZooKeeper at ${state} has the format '${theirs}', and this release reads '${ours}'.`,
-    {
-      code: 'STORE_FORMAT_UNKNOWN',
-      nextStep: 'Run the release that wrote it or a later one, or give --zk another path. Nothing was changed.',
-    },
-  );
+  const [known, found] = [formatMark(format), await readText(session, state)];
+  if (found === '' || found === known) return;
+  throw unknownFormat(`The store in ZooKeeper at ${state}`, { found, known, alternative: 'give --zk another path' });
 }
 
 /** 0 if nothing has ever been stored. */

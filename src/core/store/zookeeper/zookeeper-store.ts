@@ -7,7 +7,7 @@ import type { Operation } from './connection.js';
 import { Fence } from './fence.js';
 import type { Layout } from './layout.js';
 import type { Session } from './session.js';
-import { checkFormat, formatText, readLog, type StoredLog } from './stored-log.js';
+import { checkFormat, formatMark, readLog, type StoredLog } from './stored-log.js';
 
 /** A new leader reads every node since the last snapshot, and ZooKeeper lists only about 20,000 in one reply. */
 const LOG_NODES = { least: 250, perSnapshotNode: 50, most: 5000 };
@@ -120,6 +120,6 @@ export async function takeOverStore(
   const fence = await Fence.raise(session, layout, writer);
   const stored = await readLog(session, layout);
   if (stored.last === 0)
-    await fence.commit([{ kind: 'set', path: layout.state, data: Buffer.from(formatText(format)), version: -1 }]);
+    await fence.commit([{ kind: 'set', path: layout.state, data: Buffer.from(formatMark(format)), version: -1 }]);
   return new ZooKeeperStore(fence, layout, await recordsIn(stored), stored);
 }

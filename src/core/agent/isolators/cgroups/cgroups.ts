@@ -185,6 +185,7 @@ export function cgroupsIsolator(context: IsolatorContext): Isolator {
     return new CgroupsIsolator(context, home, aspects);
   } catch (cause) {
     home?.close();
+    if (cause instanceof UserError) throw cause;
     throw new UserError(`Failed to create root cgroup: ${messageOf(cause)}.`, {
       code: 'CGROUPS_UNAVAILABLE',
       nextStep: `Run the agent as root with cgroups mounted for writing. On cgroups v2 it needs one to itself, as from a systemd unit with Delegate=yes and DelegateSubgroup=${LEAF}, or 'systemd-run --scope -p Delegate=yes'. To do without limits, use --isolation=posix/cpu,posix/mem.`,

@@ -4,6 +4,8 @@ import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } fro
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentFlags } from '../../../flags/agent-flags.js';
+import { refuseNewerFile } from '../../../store/formats.js';
+import { ifReadable } from '../../recovery/damage.js';
 import { type Cgroup, childOf, type Controller, create, directoriesOf, removeIfEmpty } from './cgroup.js';
 import { ownCgroup } from './discovery.js';
 import { childrenOf, readControl } from './files.js';
@@ -72,16 +74,13 @@ export class Home {
     if (this.#vacated !== undefined) stepBack(this.#vacated);
   }
 
-  /** A copied work directory brings a record of another agent's cgroups, which the suffix gives away. */
   #readRecord(): Cgroup[] {
-    try {
-      const { format_version, homes } = JSON.parse(readFileSync(this.#recordPath, 'utf8')) as HomesRecord;
-      const isOurs = (home: Cgroup): boolean => directoriesOf(home).every((it) => basename(it).endsWith(this.#suffix));
-      return format_version === FORMAT_VERSION ? homes.filter(isOurs) : [];
-    } catch {
-      // It is absent, or was cut short by a loss of power, which took the cgroups too.
-      return [];
-    }
+    const record = ifReadable(() => JSON.parse(readFileSync(this.#recordPath, 'utf8')) as HomesRecord);
+    refuseNewerFile(this.#recordPath, record?.format_version, FORMAT_VERSION);
+    // A copied work directory brings a record of another agent's cgroups, which have another suffix.
+    const isOurs = (home: Cgroup): boolean => directoriesOf(home).every((it) => basename(it).endsWith(this.#suffix));
+    // If it is damaged, that was by a loss of power, which took the cgroups too.
+    return ifReadable(() => record?.homes.filter(isOurs)) ?? [];
   }
 
   #writeRecord(): void {
