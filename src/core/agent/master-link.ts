@@ -9,6 +9,7 @@ import { idProblem } from '../protocol/problems.js';
 import { type Clock, MINUTE, SECOND, type Timer } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Random } from '../runtime/random.js';
+import type { Inventory } from './inventory.js';
 import type { MasterDetector } from './master-detector.js';
 
 /** Each one changes what a master sends, so only what is implemented is listed. */
@@ -28,11 +29,6 @@ const BACKOFF_MIN = 20;
 const BACKOFF_MAX = MINUTE;
 /** A master that has just been elected ignores agents until it has read its registry, which takes moments. */
 const BACKOFF_AFTER_ELECTION = 100;
-
-export type Inventory = Pick<
-  internal.ReregisterSlaveMessage,
-  'frameworks' | 'executor_infos' | 'tasks' | 'completed_frameworks'
->;
 
 export type ResourceReport = Pick<internal.RegisterSlaveMessage, 'checkpointed_resources' | 'resource_version_uuid'>;
 
