@@ -1,20 +1,16 @@
 // Whether the agent can run a task as it was asked to. What it cannot honour fails the task: nothing is ignored.
-import { posix } from 'node:path';
 import { FILES_LABEL } from '../net/file-set.js';
 import { lacksAllocation } from '../protocol/compatibility.js';
-import { labelValue } from '../protocol/extensions.js';
 import { rolesOf } from '../protocol/frameworks.js';
-import type { ContainerInfo, Environment, FrameworkInfo, TaskInfo, TaskStatus } from '../protocol/messages.js';
+import type { ContainerInfo, FrameworkInfo, TaskInfo } from '../protocol/messages.js';
 import { firstProblem, idProblem, type Problem, within } from '../protocol/problems.js';
 import { resourceProblem } from '../protocol/resource-rules.js';
 import { fromWire } from '../protocol/resources.js';
-import { lostStateFor } from '../protocol/task-states.js';
-import type { DiskVolume } from '../resources/metadata.js';
 import { Resources } from '../resources/resources.js';
-import { isFileName, isSameName } from '../runtime/file-names.js';
 import { checksProblem } from './checks/definition.js';
-import { OUTPUT_NAMES } from './sandbox-paths.js';
-import type { Verdict } from './status-updates.js';
+import { isLinkName, linkNameOf } from './sandbox-paths.js';
+import { fileSetOf, variableValue } from './task.js';
+import { invalid, launchFailure, type Verdict } from './verdict.js';
 
 type Rule = (task: TaskInfo, framework: FrameworkInfo) => Problem;
 
@@ -41,11 +37,6 @@ const hasOneWayToRun: Rule = ({ command, executor }) =>
 const hasProgram: Rule = ({ command, container }) =>
   command && command.value === undefined && !container ? "The task's command has no value" : undefined;
 
-export function variableValue({ type, value, secret }: Environment.Variable): string | undefined {
-  if (type !== 'SECRET') return value ?? '';
-  return secret?.value && Buffer.from(secret.value.data).toString();
-}
-
 /** A NUL would silently cut a string short on its way to the process. */
 const fitsInProcess: Rule = ({ command }) => {
   const variables = command?.environment?.variables ?? [];
@@ -55,24 +46,10 @@ const fitsInProcess: Rule = ({ command }) => {
   return texts.some((text) => text?.includes('\0')) ? "The task's command or environment contains a NUL" : undefined;
 };
 
-export function fileSetOf({ labels }: TaskInfo): string | undefined {
-  return labelValue(labels, FILES_LABEL);
-}
-
 const namesFilesWell: Rule = (task) => {
   const setId = fileSetOf(task);
   return setId === undefined ? undefined : within(`The label ${FILES_LABEL} is invalid`, idProblem(setId));
 };
-
-/** What a volume is called in the sandbox. */
-export function linkNameOf(volume: DiskVolume | undefined): string {
-  return posix.join(volume?.container_path ?? '', '.');
-}
-
-/** Only a name will do, as a longer path could be led out of the sandbox by a link that the task's user had put there. */
-export function isLinkName(name: string): boolean {
-  return !idProblem(name) && isFileName(name) && !OUTPUT_NAMES.some((own) => isSameName(own, name));
-}
 
 const placesVolumesWell: Rule = ({ resources }) =>
   firstProblem(resources, ({ disk }) => {
@@ -110,24 +87,15 @@ const MISSING_FEATURES: Readonly<Record<string, (task: TaskInfo) => unknown>> = 
     command?.environment?.variables?.some((variable) => variableValue(variable) === undefined),
 };
 
-export function launchFailure(cause: string): Verdict {
-  const message = `Failed to launch container: ${cause}`;
-  return { state: 'TASK_FAILED', source: 'SOURCE_AGENT', reason: 'REASON_CONTAINER_LAUNCH_FAILED', message };
-}
-
-export function dropped(framework: FrameworkInfo, reason: TaskStatus.Reason, message: string): Verdict {
-  return { state: lostStateFor(framework, 'TASK_DROPPED'), source: 'SOURCE_AGENT', reason, message };
-}
-
 /** How the task ends, if it cannot be run. */
 export function refusalOf(task: TaskInfo, framework: FrameworkInfo): Verdict | undefined {
-  const message = firstProblem(RULES, (rule) => rule(task, framework));
-  if (message) return { state: 'TASK_FAILED', source: 'SOURCE_AGENT', reason: 'REASON_TASK_INVALID', message };
+  const problem = firstProblem(RULES, (rule) => rule(task, framework));
+  if (problem) return invalid(problem);
   const missing = Object.entries(MISSING_FEATURES).flatMap(([name, isNeeded]) => (isNeeded(task) ? name : []));
   return missing.length > 0 ? launchFailure(`This agent does not support ${missing.join(', ')}`) : undefined;
 }
 
-/** None for a task that is refused because of them. */
+/** Empty for a task whose resources break a rule, as those cannot be read. */
 export function resourcesOf(task: TaskInfo, framework: FrameworkInfo): Resources {
   return firstProblem(RESOURCE_RULES, (rule) => rule(task, framework)) ? Resources.EMPTY : fromWire(task.resources);
 }

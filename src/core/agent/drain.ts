@@ -4,11 +4,10 @@ import { toMilliseconds } from '../protocol/int64.js';
 import type { DrainConfig, FrameworkInfo } from '../protocol/messages.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/logger.js';
-import { dropped } from './admission.js';
 import type { Checkpoints } from './checkpoints.js';
-import type { Verdict } from './status-updates.js';
 import type { TaskTable } from './task-table.js';
 import { type AgentTask, graceOf } from './task.js';
+import { dropped, type Verdict } from './verdict.js';
 
 export interface DrainOptions {
   readonly clock: Clock;

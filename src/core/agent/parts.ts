@@ -3,7 +3,6 @@ import { Guard } from '../access/guard.js';
 import type { Actor } from '../net/libprocess/transport.js';
 import type { internal } from '../protocol/messages.js';
 import { fromWire } from '../protocol/resources.js';
-import { launchFailure } from './admission.js';
 import { Checkpoints } from './checkpoints.js';
 import { Checks, withCheckFields } from './checks/checks.js';
 import { Containers } from './containers/containers.js';
@@ -21,11 +20,12 @@ import { Volumes } from './operations/volumes.js';
 import type { AgentOptions } from './options.js';
 import { resumeIdentity } from './recovery/identity.js';
 import { mayHaveLostWrites, pastOf } from './recovery/past.js';
-import { StatusUpdates, type Verdict } from './status-updates.js';
+import { StatusUpdates } from './status-updates.js';
 import { TaskIntake } from './task-intake.js';
 import { TaskOrders } from './task-orders.js';
 import { TaskTable } from './task-table.js';
 import { type AgentTask, graceOf } from './task.js';
+import { launchFailure, type Verdict } from './verdict.js';
 
 /** What the modules tell the agent as a whole. */
 export interface PartEvents {

@@ -1,6 +1,8 @@
 // Mesos's layout, which log collectors and frameworks rely on.
-import { join, sep } from 'node:path';
-import { fileNameFor, idOfFileName } from '../runtime/file-names.js';
+import { join, posix, sep } from 'node:path';
+import { idProblem } from '../protocol/problems.js';
+import type { DiskVolume } from '../resources/metadata.js';
+import { fileNameFor, idOfFileName, isFileName, isSameName } from '../runtime/file-names.js';
 
 export const LATEST_RUN = 'latest';
 export const SANDBOX_MODE = 0o750;
@@ -27,6 +29,16 @@ export const GROUP_TASKS = 'tasks';
 
 export function nestedSandboxPath(parent: string, containerId: string): string {
   return join(parent, GROUP_CONTAINERS, containerId);
+}
+
+/** What a volume is called in the sandbox. */
+export function linkNameOf(volume: DiskVolume | undefined): string {
+  return posix.join(volume?.container_path ?? '', '.');
+}
+
+/** Only a name will do, as a longer path could be led out of the sandbox by a link that the task's user had put there. */
+export function isLinkName(name: string): boolean {
+  return !idProblem(name) && isFileName(name) && !OUTPUT_NAMES.some((own) => isSameName(own, name));
 }
 
 /** By the text alone, so links must have been resolved. A folder is inside itself. */

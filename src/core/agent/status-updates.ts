@@ -11,6 +11,7 @@ import type { Checkpoints } from './checkpoints.js';
 import type { MasterLink } from './master-link.js';
 import type { TaskTable } from './task-table.js';
 import { type AgentTask, type Progress, withoutData } from './task.js';
+import type { Verdict } from './verdict.js';
 
 export const RETRY_DELAY_MIN = 10 * SECOND;
 export const RETRY_DELAY_MAX = 10 * MINUTE;
@@ -21,12 +22,6 @@ const STATUSES_PINNED = 2;
 const CHECK_BACKLOG_MAX = 8;
 /** Past this many, a task that is not here goes unanswered until the master asks again. */
 const STRANGERS_MAX = 100_000;
-
-/** What has become of a task. The rest of a status is filled in here. */
-export type Verdict = Pick<
-  TaskStatus,
-  'state' | 'source' | 'reason' | 'message' | 'labels' | 'limitation' | 'healthy' | 'check_status'
->;
 
 type Place = Pick<TaskStatus, 'executor_id' | 'container_status'>;
 

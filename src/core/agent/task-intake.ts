@@ -10,7 +10,7 @@ import { fromWire } from '../protocol/resources.js';
 import { changed } from '../runtime/collections.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Random } from '../runtime/random.js';
-import { dropped, launchFailure, refusalOf, resourcesOf } from './admission.js';
+import { refusalOf, resourcesOf } from './admission.js';
 import { containerizerRefusal, type Containerizers } from './docker/containerizers.js';
 import type { Checkpoints } from './checkpoints.js';
 import { launchRefusalOf } from './executors/admission.js';
@@ -21,12 +21,13 @@ import type { MasterLink } from './master-link.js';
 import type { StoredRun, StoredTask } from './recovery/stored-work.js';
 import type { Stored } from './recovery/stored.js';
 import { nestedSandboxPath, sandboxPath } from './sandbox-paths.js';
-import type { StatusUpdates, Verdict } from './status-updates.js';
+import type { StatusUpdates } from './status-updates.js';
 import type { TaskTable } from './task-table.js';
 import { AgentTask, type Framework, type Placement } from './task.js';
+import { dropped, launchFailure, type Verdict } from './verdict.js';
 
 /** For each custom executor. */
-export const QUEUED_TASKS_MAX = 10_000;
+const QUEUED_TASKS_MAX = 10_000;
 
 type Versions = readonly internal.ResourceVersionUUID[];
 

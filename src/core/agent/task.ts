@@ -1,6 +1,9 @@
+import { FILES_LABEL } from '../net/file-set.js';
 import type { Pid } from '../net/libprocess/pid.js';
+import { labelValue } from '../protocol/extensions.js';
 import { toMilliseconds } from '../protocol/int64.js';
 import type {
+  Environment,
   FrameworkInfo,
   KillPolicy,
   Resource,
@@ -182,4 +185,15 @@ export function graceOf(task: AgentTask, override?: KillPolicy, dockerGrace = 0)
 /** A task's own kill policy outranks the agent's setting, even when it is longer. */
 export function shutdownGraceOf(task: AgentTask, agentsGrace: number): number {
   return task.info.kill_policy?.grace_period ? graceOf(task) : agentsGrace;
+}
+
+/** The id of the set of uploaded files that the task wants in its sandbox. */
+export function fileSetOf({ labels }: TaskInfo): string | undefined {
+  return labelValue(labels, FILES_LABEL);
+}
+
+/** `undefined` for a secret that is given only by reference. */
+export function variableValue({ type, value, secret }: Environment.Variable): string | undefined {
+  if (type !== 'SECRET') return value ?? '';
+  return secret?.value && Buffer.from(secret.value.data).toString();
 }

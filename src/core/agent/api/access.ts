@@ -4,16 +4,14 @@ import { type Guard, type Permit, userOfExecutor } from '../../access/guard.js';
 import type { Reply, RequestHead } from '../../net/http/exchange.js';
 import { textReply } from '../../net/http/replies.js';
 import type { UpgradeRoute } from '../../net/http/router.js';
-import { completedExecutorsOf, executorsOf, type ExecutorView } from '../executors/listing.js';
+import { completedExecutorsOf, executorsOf, type ExecutorView, TASK_STAGES } from '../executors/listing.js';
 import { LATEST_RUN, type RunIds } from '../sandbox-paths.js';
 import type { TaskTable } from '../task-table.js';
 import type { Framework, TaskView } from '../task.js';
 
-const STAGES = ['queued', 'launched', 'terminated', 'completed'] as const;
-
 /** An executor that has no command of its own is no more than its tasks, and so has their users. */
 function usersOf(view: ExecutorView, { info }: Framework): string[] {
-  const tasks = view.info.command ? [] : STAGES.flatMap((stage) => view[stage]);
+  const tasks = view.info.command ? [] : TASK_STAGES.flatMap((stage) => view[stage]);
   return tasks.length > 0 ? tasks.map(({ task }) => task.user ?? info.user) : [userOfExecutor(view.info, info)];
 }
 
@@ -32,12 +30,12 @@ export function executorsSeen(permit: Permit, framework: Framework, views: Execu
     tasks.filter(({ task }) => permit.seesTask(task, framework.info));
   return views
     .filter((view) => mayAct(permit, 'view_executors', view, framework))
-    .map((view) => ({ ...view, ...Object.fromEntries(STAGES.map((stage) => [stage, seen(view[stage])])) }));
+    .map((view) => ({ ...view, ...Object.fromEntries(TASK_STAGES.map((stage) => [stage, seen(view[stage])])) }));
 }
 
 /** None if the agent does not remember such an executor. */
 function usersIn(table: TaskTable, frameworkId: string, isMeant: (view: ExecutorView) => boolean): string[] {
-  const framework = table.frameworks.get(frameworkId) ?? table.completedFrameworks.find(({ id }) => id === frameworkId);
+  const framework = table.findFramework(frameworkId);
   if (!framework) return [];
   const views = [...executorsOf(framework), ...completedExecutorsOf(framework)].filter(isMeant);
   return [...new Set(views.flatMap((view) => usersOf(view, framework)))];

@@ -21,7 +21,7 @@ import type { Clock } from '../../runtime/clock.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { Verbosity } from '../../runtime/verbosity.js';
 import type { Agent } from '../agent.js';
-import { completedExecutorsOf, executorsOf, type ExecutorView } from '../executors/listing.js';
+import { completedExecutorsOf, executorsOf, type ExecutorView, type TASK_STAGES } from '../executors/listing.js';
 import type { Framework } from '../task.js';
 import { executorsSeen, frameworksSeen } from './access.js';
 import { getContainers } from './statistics.js';
@@ -64,7 +64,7 @@ function getExecutors(agent: Agent, permit: Permit): api.Response.GetExecutors {
 /** No task is ever pending: each has its executor as soon as it arrives. */
 function getTasks(agent: Agent, permit: Permit): api.Response.GetTasks {
   const executors = Object.values(executorsIn(agent, permit)).flat();
-  const tasks = (stage: 'queued' | 'launched' | 'terminated' | 'completed'): Task[] =>
+  const tasks = (stage: (typeof TASK_STAGES)[number]): Task[] =>
     executors.flatMap((executor) => executor[stage].map(({ task }) => task));
   return {
     queued_tasks: tasks('queued'),

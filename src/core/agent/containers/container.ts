@@ -24,6 +24,11 @@ export interface Container {
   readonly limits: TaskInfo['limits'];
 }
 
+/** The engine limits and measures such a container's processes, so isolators leave those alone. */
+export function isDocker({ info }: Container): boolean {
+  return info?.type === 'DOCKER';
+}
+
 /** The part of a container's statistics that one service knows. */
 export type Usage = Partial<ResourceStatistics>;
 

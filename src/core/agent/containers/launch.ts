@@ -5,12 +5,11 @@ import { ATTACH_LABEL, AttachMode } from '../../net/attach-frames.js';
 import type { Pid } from '../../net/libprocess/pid.js';
 import { labelValue } from '../../protocol/extensions.js';
 import type { CommandInfo } from '../../protocol/messages.js';
-import { variableValue } from '../admission.js';
 import { isLoopbackPid } from '../executors/driver/security.js';
 import type { ExecutorRun } from '../executors/executor-run.js';
 import type { Launch } from '../launcher.js';
 import { type Invocation, SYSTEM_VARIABLES, throughShell } from '../shell.js';
-import type { AgentTask } from '../task.js';
+import { type AgentTask, variableValue } from '../task.js';
 import type { Container } from './container.js';
 
 export interface CommandSettings {

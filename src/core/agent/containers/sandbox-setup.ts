@@ -1,12 +1,11 @@
 import { changed } from '../../runtime/collections.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
-import { fileSetOf } from '../admission.js';
 import type { ExecutorRun } from '../executors/executor-run.js';
 import { sharedPathsOf } from '../executors/shared-paths.js';
 import type { Host, StagedFiles } from '../host.js';
 import type { Account, Launch } from '../launcher.js';
-import type { AgentTask } from '../task.js';
+import { type AgentTask, fileSetOf } from '../task.js';
 import type { Container, ContainerService } from './container.js';
 
 export interface SandboxSetupOptions {

@@ -2,8 +2,7 @@
 import type { AgentFlags } from '../../flags/agent-flags.js';
 import type { ContainerInfo, TaskInfo } from '../../protocol/messages.js';
 import type { Problem } from '../../protocol/problems.js';
-import { launchFailure } from '../admission.js';
-import type { Verdict } from '../status-updates.js';
+import { launchFailure, type Verdict } from '../verdict.js';
 
 export type Containerizers = AgentFlags['containerizers'];
 

@@ -1,8 +1,8 @@
 // From a container to what the engine is asked to create. A task that cannot be honoured throws, with the reason.
 import type { CommandInfo, ContainerInfo } from '../../protocol/messages.js';
-import { fileSetOf } from '../admission.js';
 import type { Container } from '../containers/container.js';
 import type { Launch } from '../launcher.js';
+import { fileSetOf } from '../task.js';
 import type { CreateRequest } from './engine.js';
 import { type LimitSettings, limitsOf } from './limits.js';
 import { type Confined, type MountSettings, mountsOf } from './mounts.js';

@@ -4,7 +4,13 @@ import { MEBIBYTE } from '../../flags/units.js';
 import type { ContainerInfo } from '../../protocol/messages.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { CheckSite } from '../checks/site.js';
-import type { Container, ContainerDirectory, ContainerService, Usage } from '../containers/container.js';
+import {
+  type Container,
+  type ContainerDirectory,
+  type ContainerService,
+  isDocker,
+  type Usage,
+} from '../containers/container.js';
 import type { Ending, Launch } from '../launcher.js';
 import type { Limitation } from '../task.js';
 import { createRequestOf, dockerNameOf, type RequestSettings } from './create-request.js';
@@ -20,8 +26,6 @@ export interface DockerServiceOptions extends RequestSettings, JanitorOptions {
   readonly engine: Engine;
   readonly config: DockerConfig | undefined;
 }
-
-const isDocker = ({ info }: Container): boolean => info?.type === 'DOCKER';
 
 export class DockerService implements ContainerService {
   readonly #images: Images;

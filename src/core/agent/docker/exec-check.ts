@@ -2,9 +2,8 @@
 import { finished } from 'node:stream/promises';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { CommandInfo } from '../../protocol/messages.js';
-import { childFinder } from '../../runtime/procfs.js';
 import { invocationOf, variablesOf } from '../containers/launch.js';
-import { trySignal } from '../host/try-signal.js';
+import { trySignal, withDescendants } from '../host/signals.js';
 import type { CheckOutcome } from '../launcher.js';
 import { type Engine, EngineError } from './engine.js';
 import { unframing } from './framing.js';
@@ -29,10 +28,7 @@ async function onceStarted(engine: Engine, id: string): ReturnType<Engine['inspe
 async function killExec(engine: Engine, id: string): Promise<void> {
   const { Running, Pid, ContainerID } = await onceStarted(engine, id);
   if (!Running || startTicksIn(ContainerID, Pid) === undefined) return;
-  const childrenOf = childFinder();
-  const tree = [Pid];
-  for (const pid of tree) tree.push(...childrenOf(pid));
-  for (const pid of tree) trySignal(pid, 'SIGKILL');
+  for (const pid of withDescendants([Pid])) trySignal(pid, 'SIGKILL');
 }
 
 async function exec(

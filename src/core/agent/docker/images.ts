@@ -3,6 +3,7 @@ import { DOCKER_HUB, type DockerConfig, registryName } from '../../flags/docker-
 import { ensure } from '../../runtime/collections.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
+import { unlessAborted } from '../containers/unless-aborted.js';
 import { type Engine, EngineError } from './engine.js';
 
 /** Looser than the engine's rule, but safe in the path of a request. */
@@ -78,10 +79,7 @@ export class Images {
     });
     pull.waiters++;
     try {
-      await new Promise((resolve, reject) => {
-        signal.addEventListener('abort', () => reject(new Error('It is no longer wanted')), { once: true });
-        pull.done.then(resolve, reject);
-      });
+      await unlessAborted(pull.done, signal);
     } finally {
       if (--pull.waiters === 0) {
         this.#pulls.delete(key);

@@ -1,15 +1,11 @@
 // A container's share of the machine, under the Engine API's names.
 import type Docker from 'dockerode';
-import { MEBIBYTE } from '../../flags/units.js';
-import { fromMilli } from '../../resources/scalar.js';
 import type { Container } from '../containers/container.js';
+import { cpuQuotaOf, cpusOf, MEMORY_BYTES_MIN, memoryOf } from '../isolators/allowance.js';
 
 // Mesos's figures.
 const SHARES_PER_CPU = 1024;
 const SHARES_MIN = 2;
-const PERIOD_MICROSECONDS = 100_000;
-const QUOTA_MICROSECONDS_MIN = 1000;
-const MEMORY_MIN = 32 * MEBIBYTE;
 
 export interface LimitSettings {
   /** Whether a container without a CPU limit is held to its request. */
@@ -19,22 +15,18 @@ export interface LimitSettings {
 
 export type Limits = Pick<Docker.HostConfig, 'CpuShares' | 'CpuQuota' | 'Memory' | 'MemorySwap' | 'MemoryReservation'>;
 
-const bytesOf = (mem: number): number => Math.max(Math.floor(mem * MEBIBYTE), MEMORY_MIN);
 const isBound = (amount: number): boolean => amount > 0 && Number.isFinite(amount);
 
-export function limitsOf(
-  { resources, limits }: Pick<Container, 'resources' | 'limits'>,
-  settings: LimitSettings,
-): Limits {
-  const [cpus, mem] = [fromMilli(resources.scalar('cpus')), fromMilli(resources.scalar('mem'))];
-  const cpusMax = limits?.cpus?.value ?? (settings.capsCpu ? cpus : Infinity);
-  const memMax = limits?.mem?.value ?? mem;
+export function limitsOf(container: Pick<Container, 'resources' | 'limits'>, settings: LimitSettings): Limits {
+  const [cpus, memory] = [cpusOf(container, { cgroups_enable_cfs: settings.capsCpu }), memoryOf(container)];
+  const bytes = Math.max(memory.limit, MEMORY_BYTES_MIN);
+  const mayBurst = memory.request > 0 && memory.limit > memory.request;
   return {
-    ...(cpus > 0 && { CpuShares: Math.max(Math.floor(cpus * SHARES_PER_CPU), SHARES_MIN) }),
-    ...(isBound(cpusMax) && { CpuQuota: Math.max(Math.round(cpusMax * PERIOD_MICROSECONDS), QUOTA_MICROSECONDS_MIN) }),
-    // Twice the memory is Docker's default, but an update does not keep to it unasked.
-    ...(isBound(memMax) && { Memory: bytesOf(memMax), MemorySwap: bytesOf(memMax) * (settings.limitsSwap ? 1 : 2) }),
-    ...(mem > 0 && memMax > mem && { MemoryReservation: bytesOf(mem) }),
+    ...(cpus.request > 0 && { CpuShares: Math.max(Math.floor(cpus.request * SHARES_PER_CPU), SHARES_MIN) }),
+    ...(isBound(cpus.limit) && { CpuQuota: cpuQuotaOf(cpus) }),
+    // Twice the memory is Docker's default, but an update would not raise it along with the memory.
+    ...(isBound(memory.limit) && { Memory: bytes, MemorySwap: bytes * (settings.limitsSwap ? 1 : 2) }),
+    ...(mayBurst && { MemoryReservation: Math.max(memory.request, MEMORY_BYTES_MIN) }),
   };
 }
 

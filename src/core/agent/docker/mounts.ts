@@ -2,9 +2,9 @@
 import { isAbsolute, join, normalize, posix, sep } from 'node:path';
 import type Docker from 'dockerode';
 import type { Volume } from '../../protocol/messages.js';
-import { linkNameOf } from '../admission.js';
 import type { Container } from '../containers/container.js';
 import { placeOf } from '../operations/volumes.js';
+import { linkNameOf } from '../sandbox-paths.js';
 
 export interface MountSettings {
   readonly workDir: string;

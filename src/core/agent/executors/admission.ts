@@ -1,8 +1,8 @@
 // Whether the agent can run a task under an executor. The rules for command tasks judge whatever becomes a process.
 import type { ContainerInfo, ExecutorInfo, FrameworkInfo, TaskInfo } from '../../protocol/messages.js';
 import { idProblem, type Problem, within } from '../../protocol/problems.js';
-import { isSet, launchFailure, refusalOf } from '../admission.js';
-import type { Verdict } from '../status-updates.js';
+import { isSet, refusalOf } from '../admission.js';
+import { invalid, launchFailure, type Verdict } from '../verdict.js';
 import { groupVolumesProblem, withoutSharedPaths } from './shared-paths.js';
 
 function executorProblem({ executor_id, type, command }: ExecutorInfo, isGroup: boolean): Problem {
@@ -10,10 +10,6 @@ function executorProblem({ executor_id, type, command }: ExecutorInfo, isGroup: 
   if (problem) return problem;
   if (type === 'DEFAULT') return isGroup ? undefined : 'The default executor runs only task groups';
   return command ? undefined : "'ExecutorInfo.command' must be set for 'CUSTOM' executor";
-}
-
-function invalid(message: Problem): Verdict | undefined {
-  return message ? { state: 'TASK_FAILED', source: 'SOURCE_AGENT', reason: 'REASON_TASK_INVALID', message } : undefined;
 }
 
 /** The default executor has no process, so nothing that would be done to its container can be. */

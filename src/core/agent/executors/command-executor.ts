@@ -2,16 +2,15 @@
 import { hasCapability } from '../../protocol/frameworks.js';
 import { toMilliseconds } from '../../protocol/int64.js';
 import type { Timer } from '../../runtime/clock.js';
-import { launchFailure } from '../admission.js';
 import type { Checks } from '../checks/checks.js';
 import type { Container } from '../containers/container.js';
 import type { Containers } from '../containers/containers.js';
 import { attachModeOf, type CommandSettings, launchOf } from '../containers/launch.js';
 import type { Launcher, ProcessReport } from '../launcher.js';
-import type { Verdict } from '../status-updates.js';
 import { type AgentTask, type KillOrder, startOf } from '../task.js';
+import { launchFailure, type Verdict } from '../verdict.js';
 import { KILLED_DURING_LAUNCH, overLimit, vanished, verdictOf } from './endings.js';
-import type { ExecutorParts } from './executor.js';
+import { type ExecutorParts, noteLaunchFailure } from './executor.js';
 import { withoutSharedPaths } from './shared-paths.js';
 
 export interface CommandExecutorOptions extends ExecutorParts {
@@ -140,17 +139,13 @@ export class CommandExecutor {
   }
 
   #end(task: AgentTask, verdict: Verdict, onStored?: () => void): void {
-    const { containers, log, metrics, updates } = this.options;
+    const { containers, metrics, updates } = this.options;
     containers.remove(task.placement.containerId);
     this.options.checks.unwatch(task);
     this.#deadlines.get(task)?.cancel();
     this.#deadlines.delete(task);
     if (!task.run) metrics.counter('slave/executors_terminated').increment();
-    if (verdict.reason === 'REASON_CONTAINER_LAUNCH_FAILED') {
-      metrics.counter('slave/container_launch_errors').increment();
-      const subject = `'${task.placement.containerId}' for executor '${task.executorId}' of framework ${task.framework.id}`;
-      log.error(`Container ${subject} failed to start: ${verdict.message}`);
-    }
+    noteLaunchFailure(this.options, task, task.executorId, verdict);
     updates.report(task, verdict, onStored);
     this.options.onEnded(task);
   }

@@ -2,10 +2,9 @@
 import { reportExit } from '../../protocol/exit-status.js';
 import type { TaskStatus } from '../../protocol/messages.js';
 import { lostStateFor } from '../../protocol/task-states.js';
-import { launchFailure } from '../admission.js';
 import type { Ending, KillCause } from '../launcher.js';
-import type { Verdict } from '../status-updates.js';
 import type { AgentTask, Limitation } from '../task.js';
+import { launchFailure, type Verdict } from '../verdict.js';
 import type { ExecutorRun } from './executor-run.js';
 import { STATUS_UNKNOWN } from './executor.js';
 

@@ -1,16 +1,14 @@
 // A custom executor's container: starting it, finding it again, killing it, and what its end means.
 import type { TaskInfo } from '../../protocol/messages.js';
-import { Resources } from '../../resources/resources.js';
 import { fromMilli } from '../../resources/scalar.js';
-import { launchFailure } from '../admission.js';
 import type { Container } from '../containers/container.js';
 import type { Containers } from '../containers/containers.js';
 import { type CommandSettings, launchOf } from '../containers/launch.js';
 import type { Launcher, ProcessReport } from '../launcher.js';
-import type { Verdict } from '../status-updates.js';
+import { launchFailure, type Verdict } from '../verdict.js';
 import { executorVerdictOf, overLimit, terminated, vanished, waitStatusOf } from './endings.js';
 import type { ExecutorRun } from './executor-run.js';
-import { type ExecutorParts, STATUS_UNKNOWN } from './executor.js';
+import { type ExecutorParts, noteLaunchFailure, STATUS_UNKNOWN } from './executor.js';
 
 export interface ExecutorProcessOptions extends ExecutorParts {
   readonly launcher: Launcher;
@@ -48,13 +46,15 @@ function containerOf(run: ExecutorRun): Container {
     command: info.command ?? {},
     info: info.container,
     get resources() {
-      return Resources.sum([run.resources, ...run.liveTasks.map(({ resources }) => resources)]);
+      return run.heldResources;
     },
     get limits() {
       return limitsOf(run);
     },
   };
 }
+
+const NEVER_STARTED = terminated('it was shut down before it had started');
 
 export class ExecutorProcess {
   readonly #container: Container;
@@ -96,7 +96,7 @@ export class ExecutorProcess {
     run.progress.kill = { grace: 0, verdict: run.progress.kill?.verdict ?? verdict };
     this.#isDoomed = true;
     if (this.isOrdered) checkpoints.saveProgressIfRoom(run, () => launcher.kill(this.#container.id, 0));
-    else this.#end(terminated('it was shut down before it had started'));
+    else this.#end(NEVER_STARTED);
   }
 
   #storeLaunch(order: () => void): void {
@@ -116,17 +116,13 @@ export class ExecutorProcess {
     const { epoch: now } = this.options.containers;
     const { epoch = now, kill, hasSubscribed } = this.run.progress;
     if (epoch !== now || hasSubscribed) this.#end(vanished(this.run));
-    else if (kill) this.#end(terminated('it was shut down before it had started'));
+    else if (kill) this.#end(NEVER_STARTED);
     else this.start();
   }
 
   #end(verdict: Verdict, status = STATUS_UNKNOWN, onStored?: () => void): void {
-    const { containers, log, metrics } = this.options;
-    containers.remove(this.#container.id);
-    if (verdict.reason === 'REASON_CONTAINER_LAUNCH_FAILED') {
-      metrics.counter('slave/container_launch_errors').increment();
-      log.error(`Container '${this.#container.id}' for ${this.run.toString()} failed to start: ${verdict.message}`);
-    }
+    this.options.containers.remove(this.#container.id);
+    noteLaunchFailure(this.options, this.run, this.run.id, verdict);
     this.events.ended(this.run.progress.kill?.verdict ?? verdict, status, onStored);
   }
 }

@@ -1,10 +1,10 @@
 // One run of an executor that a framework named: a custom one, or the default executor of task groups.
 import type { Pid } from '../../net/libprocess/pid.js';
 import type { ExecutorInfo } from '../../protocol/messages.js';
-import type { Resources } from '../../resources/resources.js';
+import { Resources } from '../../resources/resources.js';
 import { History } from '../../runtime/collections.js';
-import type { Verdict } from '../status-updates.js';
 import type { AgentTask, Framework, Placement, TaskView } from '../task.js';
+import type { Verdict } from '../verdict.js';
 
 const COMPLETED_TASKS_MAX = 200;
 
@@ -72,6 +72,11 @@ export class ExecutorRun {
 
   get liveTasks(): AgentTask[] {
     return [...this.tasks].filter((task) => !task.hasEnded);
+  }
+
+  /** Its own resources, and those of its tasks that have not ended. */
+  get heldResources(): Resources {
+    return Resources.sum([this.resources, ...this.liveTasks.map(({ resources }) => resources)]);
   }
 
   /** The task and those that were launched as a group with it. */

@@ -17,8 +17,8 @@ export const STATUS_BYTES_MAX = 256 * 1024;
 const sizes = new WeakMap<TaskStatus, number>();
 
 function bytesBesideData(status: TaskStatus): number {
-  const bytes = sizes.get(status) ?? encode('mesos.v1.TaskStatus', withoutData(status)).length;
-  sizes.set(status, bytes);
+  let bytes = sizes.get(status);
+  if (bytes === undefined) sizes.set(status, (bytes = encode('mesos.v1.TaskStatus', withoutData(status)).length));
   return bytes;
 }
 

@@ -6,6 +6,8 @@ import type { Logger } from '../../runtime/logger.js';
 import type { Checkpoints } from '../checkpoints.js';
 import type { StatusUpdates } from '../status-updates.js';
 import type { AgentTask } from '../task.js';
+import type { Verdict } from '../verdict.js';
+import type { ExecutorRun } from './executor-run.js';
 
 /** Drives one `ExecutorRun`. It reports what becomes of each task, ending with exactly one terminal state. */
 export interface Executor {
@@ -42,3 +44,16 @@ export interface ExecutorConnection {
 
 /** The wait status of an executor whose process never ran, or that nobody saw end. */
 export const STATUS_UNKNOWN = -1;
+
+/** Counts and logs the end of a container, if `verdict` says that it could not be launched. */
+export function noteLaunchFailure(
+  { log, metrics }: ExecutorParts,
+  { placement, framework }: AgentTask | ExecutorRun,
+  executorId: string,
+  verdict: Verdict,
+): void {
+  if (verdict.reason !== 'REASON_CONTAINER_LAUNCH_FAILED') return;
+  metrics.counter('slave/container_launch_errors').increment();
+  const subject = `'${placement.containerId}' for executor '${executorId}' of framework ${framework.id}`;
+  log.error(`Container ${subject} failed to start: ${verdict.message}`);
+}

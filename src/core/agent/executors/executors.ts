@@ -2,9 +2,9 @@
 import { toMilliseconds } from '../../protocol/int64.js';
 import type { ExecutorID } from '../../protocol/messages.js';
 import type { MasterLink } from '../master-link.js';
-import type { Verdict } from '../status-updates.js';
 import type { TaskTable } from '../task-table.js';
 import { type AgentTask, graceOf } from '../task.js';
+import type { Verdict } from '../verdict.js';
 import { CommandExecutor, type CommandExecutorOptions } from './command-executor.js';
 import { CustomExecutor } from './custom-executor.js';
 import { DefaultExecutor } from './default-executor.js';

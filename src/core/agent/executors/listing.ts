@@ -18,6 +18,9 @@ export interface ExecutorView extends Placement {
   readonly completed: readonly TaskView[];
 }
 
+/** The lists of tasks in an `ExecutorView`. */
+export const TASK_STAGES = ['queued', 'launched', 'terminated', 'completed'] as const;
+
 const hasEnded = ({ task }: TaskView): boolean => isTerminal(task.state);
 const roleOf = ({ items }: Resources): string | undefined => items[0]?.kind.allocationRole;
 
@@ -40,7 +43,7 @@ function commandExecutorView(view: TaskView, isComplete: boolean): ExecutorView 
 }
 
 function runView(run: ExecutorRun): ExecutorView {
-  const held = Resources.sum([run.resources, ...run.liveTasks.map(({ resources }) => resources)]);
+  const held = run.heldResources;
   const sent = [...run.tasks].filter((task) => !run.queued.has(task)).map((task) => task.view());
   return {
     ...run.placement,

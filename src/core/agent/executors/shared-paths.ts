@@ -2,8 +2,7 @@
 import { posix } from 'node:path';
 import type { ContainerInfo, ExecutorInfo, TaskInfo, Volume } from '../../protocol/messages.js';
 import { firstProblem, idProblem, type Problem } from '../../protocol/problems.js';
-import { isLinkName, linkNameOf } from '../admission.js';
-import { GROUP_CONTAINERS, GROUP_TASKS } from '../sandbox-paths.js';
+import { GROUP_CONTAINERS, GROUP_TASKS, isLinkName, linkNameOf } from '../sandbox-paths.js';
 
 export interface SharedPath {
   /** In the task's sandbox. */

@@ -4,6 +4,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
+import { unlessAborted } from '../containers/unless-aborted.js';
 
 const ENTRIES_MAX = 10_000;
 const FILE_NAME = /^[\da-f-]{36}\.cached$/;
@@ -34,14 +35,6 @@ export interface FetchCacheOptions {
   readonly log: Logger;
   readonly directory: string;
   readonly capacity: number;
-}
-
-function unlessAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }
 
 export class FetchCache {

@@ -3,7 +3,7 @@ import { packageFile } from '../../runtime/installation.js';
 import { Turns } from '../../runtime/turns.js';
 import type { Job, Report, RunJob } from './jobs.js';
 
-export const FETCHES_AT_ONCE_MAX = 8;
+const FETCHES_AT_ONCE_MAX = 8;
 /** All of the agent's environment that a fetch sees. */
 const INHERITED = ['PATH', 'NODE_EXTRA_CA_CERTS', 'SystemRoot'];
 

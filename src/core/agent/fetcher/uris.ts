@@ -9,7 +9,7 @@ import { namesIn } from './names.js';
 const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
 
 /** Goes by the text alone, as the URI that is complained of may be malformed. */
-export function maskPassword(uri: string): string {
+function maskPassword(uri: string): string {
   const [start] = /^[^/]*\/\/[^/:]*:/.exec(uri) ?? [];
   if (start === undefined) return uri;
   if (URL.canParse(uri) && new URL(uri).password === '') return uri;

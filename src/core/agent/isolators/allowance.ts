@@ -3,6 +3,12 @@ import type { AgentFlags } from '../../flags/agent-flags.js';
 import { MEBIBYTE } from '../../flags/units.js';
 import { fromMilli } from '../../resources/scalar.js';
 import type { Container, Usage } from '../containers/container.js';
+import type { Limitation } from '../task.js';
+
+/** Mesos's floor under a memory limit, so that a small task can at least start. */
+export const MEMORY_BYTES_MIN = 32 * MEBIBYTE;
+export const CPU_PERIOD_MICROSECONDS = 100_000;
+const CPU_QUOTA_MICROSECONDS_MIN = 1000;
 
 export interface Allowance {
   /** What it can count on. */
@@ -16,6 +22,11 @@ type Given = Pick<Container, 'resources' | 'limits'>;
 export function cpusOf({ resources, limits }: Given, flags: Pick<AgentFlags, 'cgroups_enable_cfs'>): Allowance {
   const request = fromMilli(resources.scalar('cpus'));
   return { request, limit: limits?.cpus?.value ?? (flags.cgroups_enable_cfs ? request : Infinity) };
+}
+
+/** How many microseconds of CPU time its limit comes to in each period. */
+export function cpuQuotaOf({ limit }: Allowance): number {
+  return Math.max(Math.round(limit * CPU_PERIOD_MICROSECONDS), CPU_QUOTA_MICROSECONDS_MIN);
 }
 
 /** In bytes. */
@@ -38,4 +49,10 @@ export function allowedUsage(container: Given, flags: Pick<AgentFlags, 'cgroups_
 /** Rounded up, so that what is over a limit never reads as equal to it. */
 export function megabytes(bytes: number): number {
   return Math.ceil((bytes / MEBIBYTE) * 10) / 10;
+}
+
+/** In Mesos's words, which tools match on. Both amounts are in bytes. */
+export function memoryExceeded(limit: number, peak: number): Limitation {
+  const message = `Memory limit exceeded: Requested: ${megabytes(limit)}MB Maximum Used: ${megabytes(peak)}MB`;
+  return { reason: 'REASON_CONTAINER_LIMITATION_MEMORY', message };
 }

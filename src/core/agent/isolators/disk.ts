@@ -76,8 +76,8 @@ function quotasOf({ directory, resources }: Container, workDir: string): Quota[]
 }
 
 /** A default executor has no container. What its tasks share may take their disk too, as in Mesos. */
-function sharedQuotasOf({ placement: { directory }, resources, liveTasks }: ExecutorRun, workDir: string): Quota[] {
-  const disk = sandboxDiskIn(Resources.sum([resources, ...liveTasks.map((task) => task.resources)]));
+function sharedQuotasOf({ placement: { directory }, resources, heldResources }: ExecutorRun, workDir: string): Quota[] {
+  const disk = sandboxDiskIn(heldResources);
   const except = join(directory, GROUP_CONTAINERS);
   const sandbox = { path: directory, except, disk, place: 'the directories that its group shares' };
   return [sandbox, ...volumeQuotasIn(resources, workDir)];

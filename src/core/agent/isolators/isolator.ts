@@ -2,7 +2,7 @@ import type { AgentFlags } from '../../flags/agent-flags.js';
 import type { Metrics } from '../../metrics/metrics.js';
 import type { Clock } from '../../runtime/clock.js';
 import type { Logger } from '../../runtime/logger.js';
-import type { Container, ContainerService } from '../containers/container.js';
+import type { ContainerService } from '../containers/container.js';
 
 /** Something that a container uses. */
 export type Aspect = 'cpus' | 'mem' | 'pids' | 'disk' | 'rlimits';
@@ -33,8 +33,3 @@ export interface IsolatorContext {
 
 /** Called once, however many names lead to it. Throws a `UserError` if the machine cannot do what is asked. */
 export type IsolatorFactory = (context: IsolatorContext) => Isolator | Promise<Isolator>;
-
-/** The engine limits and measures its processes, so only its sandbox is an isolator's business. */
-export function isDockers({ info }: Container): boolean {
-  return info?.type === 'DOCKER';
-}

@@ -4,8 +4,8 @@ import { promisify } from 'node:util';
 import type { Clock } from '../../runtime/clock.js';
 import { groupBy } from '../../runtime/collections.js';
 import { allProcesses, residentBytesOf, sandboxOf } from '../../runtime/procfs.js';
-import type { Container, ContainerDirectory, Usage } from '../containers/container.js';
-import { type Aspect, isDockers, type Isolator, type IsolatorContext } from './isolator.js';
+import { type Container, type ContainerDirectory, isDocker, type Usage } from '../containers/container.js';
+import type { Aspect, Isolator, IsolatorContext } from './isolator.js';
 
 const PS_OUTPUT_BYTES_MAX = 16 * 1024 * 1024;
 const ASPECTS: Readonly<Record<string, Aspect>> = { 'posix/cpu': 'cpus', 'posix/mem': 'mem' };
@@ -22,7 +22,7 @@ export interface Sample {
 }
 
 /** For systems without /proc. It has one figure for CPU time, as `[[dd-]hh:]mm:ss`, and groups in place of sessions. */
-export function samplesInPs(output: string): Sample[] {
+function samplesInPs(output: string): Sample[] {
   return Array.from(output.matchAll(/^ *(\d+) +(\d+) +(\d+) +(\d+) +(?:(\d+)-)?([\d:.]+)$/gm), (match) => {
     const [, pid, parent, group, kilobytes, days = 0, time = ''] = match;
     const seconds = time.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
@@ -83,7 +83,7 @@ class PosixIsolator implements Isolator {
   async usageOf(container: Container): Promise<Usage | undefined> {
     const containers = this.#containers;
     const mainPid = containers?.pidOf(container);
-    if (!containers || mainPid === undefined || isDockers(container) || this.measures.length === 0) return undefined;
+    if (!containers || mainPid === undefined || isDocker(container) || this.measures.length === 0) return undefined;
     const tree = (await this.#takeCensus(containers)).treeOf(mainPid, container.directory);
     const total = (of: (sample: Sample) => number): number => tree.reduce((sum, sample) => sum + of(sample), 0);
     return {

@@ -1,8 +1,8 @@
 // posix/rlimits: a container's `rlimit_info`, which the supervisor applies before the command starts.
 import type { RLimitInfo } from '../../protocol/messages.js';
-import type { Container, ContainerService } from '../containers/container.js';
+import { type Container, type ContainerService, isDocker } from '../containers/container.js';
 import { confined, type Rlimit } from '../launcher.js';
-import { isDockers, type Isolator } from './isolator.js';
+import type { Isolator } from './isolator.js';
 
 /** In the order of Linux's numbers. */
 // prettier-ignore
@@ -23,7 +23,7 @@ function rlimitOf({ type = 'UNKNOWN', soft, hard }: RLimitInfo.RLimit): Rlimit {
 }
 
 function askedBy(container: Container): readonly RLimitInfo.RLimit[] {
-  return isDockers(container) ? [] : (container.info?.rlimit_info?.rlimits ?? []);
+  return isDocker(container) ? [] : (container.info?.rlimit_info?.rlimits ?? []);
 }
 
 export function rlimitsIsolator(): Isolator {

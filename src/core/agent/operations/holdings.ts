@@ -5,12 +5,11 @@ import { Resources } from '../../resources/resources.js';
 import { UserError } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import { type Random, uuidBytes } from '../../runtime/random.js';
-import { dropped } from '../admission.js';
 import type { Checkpoints } from '../checkpoints.js';
 import type { Account } from '../launcher.js';
 import type { Stored } from '../recovery/stored.js';
-import type { Verdict } from '../status-updates.js';
 import type { AgentTask } from '../task.js';
+import { dropped, type Verdict } from '../verdict.js';
 import type { Volumes, VolumeUser } from './volumes.js';
 
 export interface HoldingsOptions {

@@ -7,11 +7,11 @@ import type { Resources } from '../../resources/resources.js';
 import { messageOf } from '../../runtime/errors.js';
 import { fileNameFor } from '../../runtime/file-names.js';
 import type { Logger } from '../../runtime/logger.js';
-import { linkNameOf } from '../admission.js';
 import type { Checkpoints } from '../checkpoints.js';
 import type { ExecutorRun } from '../executors/executor-run.js';
 import type { Disks, VolumePlace } from '../host.js';
 import type { Account } from '../launcher.js';
+import { linkNameOf } from '../sandbox-paths.js';
 import type { TaskTable } from '../task-table.js';
 import type { AgentTask } from '../task.js';
 

@@ -1,6 +1,6 @@
 // Stored records that cannot be read.
 import { messageOf } from '../../runtime/errors.js';
-import type { Verdict } from '../status-updates.js';
+import type { Verdict } from '../verdict.js';
 
 export const DAMAGED: Verdict = {
   state: 'TASK_FAILED',

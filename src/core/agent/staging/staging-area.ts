@@ -12,7 +12,7 @@ import type { Account } from '../launcher.js';
 import { SetCopier } from './copy-set.js';
 import { receiveSet } from './receive.js';
 
-export const SETS_MAX = 1024;
+const SETS_MAX = 1024;
 export const KEPT_UNUSED_FOR = HOUR;
 /** For an upload to begin, or to send more. */
 export const UPLOAD_PATIENCE = MINUTE;

@@ -25,7 +25,7 @@ function isFoundByName(command: Command, path: string): boolean {
 }
 
 /** dash is quicker than bash, but cannot choose argv[0] and drops variables whose names are not identifiers. */
-export function behindGate(command: Command): Command {
+function behindGate(command: Command): Command {
   const { argv, environment } = command;
   const path = findProgram(command);
   const [name = path, ...parameters] = argv;

@@ -1,7 +1,7 @@
 // Finds and signals all of a task's processes. A task leads its own session, and the supervisor adopts orphans, so each
 // process of a task descends either from its main process or from one of the supervisor's adopted children.
 import { allProcesses, childFinder, type ProcessStat, sandboxOf, statOf } from '../../runtime/procfs.js';
-import { trySignal } from '../host/try-signal.js';
+import { trySignal, withDescendants } from '../host/signals.js';
 
 /** A task's main process, which may have exited. */
 export interface TreeRoot {
@@ -16,14 +16,6 @@ interface Orphan extends ProcessStat {
 
 /** A tree that forks while it is being killed is searched again, up to this many times. */
 const KILL_ROUNDS_MAX = 16;
-
-function withDescendants(pids: readonly number[]): Set<number> {
-  const found = new Set(pids);
-  if (found.size === 0) return found;
-  const childrenOf = childFinder();
-  for (const pid of found) for (const child of childrenOf(pid)) found.add(child);
-  return found;
-}
 
 /** What is asked of whatever knows which processes are a task's. */
 export type Trees = Pick<ProcessTrees, keyof ProcessTrees>;

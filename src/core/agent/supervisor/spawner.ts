@@ -38,8 +38,9 @@ export interface Spawner {
 /** Told of each child that is reaped, adopted ones included. */
 export type ExitListener = (pid: number, exit: Exit) => void;
 
-const NOT_FOUND = 127;
-const NOT_EXECUTABLE = 126;
+/** What a shell exits with when it cannot run a program. */
+export const NOT_FOUND = 127;
+export const NOT_EXECUTABLE = 126;
 /** Errors that say the machine is short of something, where any other says that the program is wrong. */
 const SHORTAGES = new Set(['EAGAIN', 'ENOMEM', 'EMFILE', 'ENFILE']);
 

@@ -1,16 +1,14 @@
 // `windows/cpu` and `windows/mem`: limits on each container's Job Object, and what it has used.
 import { availableParallelism } from 'node:os';
-import { MEBIBYTE } from '../../flags/units.js';
 import { messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
-import type { Container, Usage } from '../containers/container.js';
-import { cpusOf, megabytes, memoryOf } from '../isolators/allowance.js';
-import { type Aspect, isDockers, type Isolator, type IsolatorContext } from '../isolators/isolator.js';
+import { type Container, isDocker, type Usage } from '../containers/container.js';
+import { cpusOf, MEMORY_BYTES_MIN, memoryExceeded, memoryOf } from '../isolators/allowance.js';
+import type { Aspect, Isolator, IsolatorContext } from '../isolators/isolator.js';
 import type { Ending, JobSettings, Launch } from '../launcher.js';
 import type { Limitation } from '../task.js';
 import { Job, jobNameOf } from './job.js';
 
-const MEMORY_BYTES_MIN = 32 * MEBIBYTE;
 const WHOLE_MACHINE = 10_000;
 
 /** A job's CPU rate is always a hard cap. `undefined` if it has no bound. */
@@ -45,7 +43,7 @@ export class JobIsolator implements Isolator {
   ) {}
 
   prepare(container: Container, launch: Launch): Launch {
-    if (isDockers(container)) return launch;
+    if (isDocker(container)) return launch;
     return { ...launch, command: { ...launch.command, job: this.#settingsOf(container) } };
   }
 
@@ -64,12 +62,7 @@ export class JobIsolator implements Isolator {
 
   limitationOf(container: Container, ending: Ending): Limitation | undefined {
     const peak = ending.kind === 'exited' && 'code' in ending.exit ? ending.exit.memoryPeak : undefined;
-    if (peak === undefined) return undefined;
-    const [limit, used] = [memoryBytesOf(container) ?? peak, peak].map(megabytes);
-    return {
-      reason: 'REASON_CONTAINER_LIMITATION_MEMORY',
-      message: `Memory limit exceeded: Requested: ${limit}MB Maximum Used: ${used}MB`,
-    };
+    return peak === undefined ? undefined : memoryExceeded(memoryBytesOf(container) ?? peak, peak);
   }
 
   usageOf(container: Container): Usage | undefined {

@@ -39,7 +39,12 @@ async function sweep(resources: object[], argv: string[] = [], ofExecutor?: obje
   const container = { id: 'c', directory: join(work, 'run/containers/c'), resources: fromWire(resources) };
   if (ofExecutor) {
     const placement = { directory: join(work, 'run') };
-    container.run = { isDefault: true, placement, resources: fromWire(ofExecutor), liveTasks: [container] };
+    container.run = {
+      isDefault: true,
+      placement,
+      resources: fromWire(ofExecutor),
+      heldResources: fromWire([...ofExecutor, ...resources]),
+    };
     fill(join(work, 'run/shared'), 5);
   }
   fill(container.directory, 2);

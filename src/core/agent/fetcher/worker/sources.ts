@@ -41,8 +41,7 @@ function downloadFailure(cause: unknown): Error {
   const [first = cause] = cause instanceof AggregateError ? (cause.errors as unknown[]) : [];
   const words = messageOf(first);
   const isUnresolved = codeOf(first) === 'ENOTFOUND' || codeOf(first) === 'EAI_AGAIN';
-  const plain = words === 'aborted' ? 'the connection closed before the end of the file' : words;
-  return new Error(`Error downloading resource: ${isUnresolved ? `Couldn't resolve host name: ${words}` : plain}`);
+  return new Error(`Error downloading resource: ${isUnresolved ? `Couldn't resolve host name: ${words}` : words}`);
 }
 
 function request(url: URL, stallTimeout: number): Promise<IncomingMessage> {
@@ -71,7 +70,8 @@ async function* bodyOf(response: IncomingMessage): AsyncGenerator<Buffer> {
   try {
     yield* response as AsyncIterable<Buffer>;
   } catch (error) {
-    throw downloadFailure(error);
+    const isCutShort = codeOf(error) === 'ECONNRESET';
+    throw downloadFailure(isCutShort ? 'the connection closed before the end of the file' : error);
   }
 }
 

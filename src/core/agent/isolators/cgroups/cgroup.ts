@@ -1,8 +1,8 @@
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../../runtime/errors.js';
-import { trySignal } from '../../host/try-signal.js';
-import { pidsIn, tryControl, withDescendants } from './files.js';
+import { trySignal } from '../../host/signals.js';
+import { pidsIn, tryControl, subtreeOf } from './files.js';
 
 export type Controller = 'cpu' | 'cpuacct' | 'memory' | 'pids' | 'freezer';
 
@@ -40,13 +40,13 @@ function kill(directories: readonly string[], { paths: { freezer, pids } }: Cgro
   if (pids) tryControl(pids, 'pids.max', 0);
   if (freezer) tryControl(freezer, 'freezer.state', 'FROZEN');
   const unkilled = directories.filter((directory) => !tryControl(directory, 'cgroup.kill', 1));
-  for (const pid of new Set(unkilled.flatMap(withDescendants).flatMap(pidsIn))) trySignal(pid, 'SIGKILL');
+  for (const pid of new Set(unkilled.flatMap(subtreeOf).flatMap(pidsIn))) trySignal(pid, 'SIGKILL');
   if (freezer) tryControl(freezer, 'freezer.state', 'THAWED');
 }
 
 /** Whether it is gone. If not, whatever was in it has been killed, and it is worth trying again once they have died. */
 export function destroy(cgroup: Cgroup): boolean {
-  const left = directoriesOf(cgroup).filter((top) => !removeIfEmpty(top) && !withDescendants(top).every(removeIfEmpty));
+  const left = directoriesOf(cgroup).filter((top) => !removeIfEmpty(top) && !subtreeOf(top).every(removeIfEmpty));
   if (left.length > 0) kill(left, cgroup);
   return left.length === 0;
 }

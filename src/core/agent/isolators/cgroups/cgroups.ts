@@ -1,14 +1,14 @@
 // cgroups/cpu, cgroups/mem and cgroups/pids: one cgroup for each container, from before its command until after its end.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatDuration, MEBIBYTE } from '../../../flags/units.js';
+import { formatDuration } from '../../../flags/units.js';
 import { every, type Timer } from '../../../runtime/clock.js';
 import { messageOf, UserError } from '../../../runtime/errors.js';
-import type { Container, ContainerDirectory, Usage } from '../../containers/container.js';
+import { type Container, type ContainerDirectory, isDocker, type Usage } from '../../containers/container.js';
 import { confined, type Launch } from '../../launcher.js';
 import type { Limitation } from '../../task.js';
-import { cpusOf, megabytes, memoryOf } from '../allowance.js';
-import { type Aspect, DESTROY_ERRORS, isDockers, type Isolator, type IsolatorContext } from '../isolator.js';
+import { cpusOf, megabytes, MEMORY_BYTES_MIN, memoryExceeded, memoryOf } from '../allowance.js';
+import { type Aspect, DESTROY_ERRORS, type Isolator, type IsolatorContext } from '../isolator.js';
 import { type Cgroup, childOf, type Controller, create, destroy, directoriesOf } from './cgroup.js';
 import { applyLimits, type Limits, outOfMemoryIn, usageIn } from './controls.js';
 import { PROCS, readTable } from './files.js';
@@ -21,8 +21,7 @@ const KINDS: Readonly<Record<string, { controller: Controller; aspect: Aspect }>
   'cgroups/pids': { controller: 'pids', aspect: 'pids' },
 };
 
-/** Mesos's figures. */
-const MEMORY_BYTES_MIN = 32 * MEBIBYTE;
+/** Mesos's figure. */
 const REVOCABLE_CPU_WEIGHT = 10 / 1024;
 
 const OOM_WATCH_INTERVAL = 500;
@@ -78,7 +77,7 @@ class CgroupsIsolator implements Isolator {
   }
 
   prepare(container: Container, launch: Launch): Launch {
-    if (isDockers(container)) return launch;
+    if (isDocker(container)) return launch;
     const cgroup = childOf(this.home.current, container.id);
     this.#cgroups.set(container.id, cgroup);
     try {
@@ -108,10 +107,10 @@ class CgroupsIsolator implements Isolator {
     const cgroup = this.#cgroups.get(id);
     const oom = cgroup && outOfMemoryIn(cgroup);
     if (!oom) return undefined;
-    const message = `Memory limit exceeded: Requested: ${megabytes(oom.limit)}MB Maximum Used: ${megabytes(oom.peak)}MB`;
+    const { reason, message } = memoryExceeded(oom.limit, oom.peak);
     this.context.log.warning(`OOM detected for container ${id}: ${message}`);
     const resources = [{ name: 'mem', type: 'SCALAR', scalar: { value: megabytes(oom.peak) } } as const];
-    return { reason: 'REASON_CONTAINER_LIMITATION_MEMORY', message, resources };
+    return { reason, message, resources };
   }
 
   ended({ id }: Container): void {

@@ -1,12 +1,10 @@
 // Limits and measurements, in the words of each version of cgroups.
 import { TICKS_PER_SECOND } from '../../../runtime/procfs.js';
 import type { Usage } from '../../containers/container.js';
-import type { Allowance } from '../allowance.js';
+import { type Allowance, CPU_PERIOD_MICROSECONDS, cpuQuotaOf } from '../allowance.js';
 import type { Cgroup } from './cgroup.js';
 import { pidsIn, readNumber, readTable, tryControl, writeControl } from './files.js';
 
-const PERIOD_MICROSECONDS = 100_000;
-const QUOTA_MICROSECONDS_MIN = 1000;
 /** Beyond these the kernel refuses a value, and no machine could tell it from infinity. */
 const QUOTA_MICROSECONDS_MAX = 2 ** 40;
 const BYTES_MAX = Number.MAX_SAFE_INTEGER;
@@ -33,15 +31,15 @@ interface Dialect {
   outOfMemory(directory: string): OutOfMemory | undefined;
 }
 
-const within = (least: number, value: number, most: number): number =>
+const clamped = (least: number, value: number, most: number): number =>
   Math.min(Math.max(Math.round(value), least), most);
 const per = (value: number | undefined, unit: number): number | undefined => value && value / unit;
 
 const V1: Dialect = {
   limitCpu(directory, request, quota) {
-    writeControl(directory, 'cpu.shares', within(2, request * 1024, 262_144));
+    writeControl(directory, 'cpu.shares', clamped(2, request * 1024, 262_144));
     if (quota === undefined) return void tryControl(directory, 'cpu.cfs_quota_us', -1);
-    writeControl(directory, 'cpu.cfs_period_us', PERIOD_MICROSECONDS);
+    writeControl(directory, 'cpu.cfs_period_us', CPU_PERIOD_MICROSECONDS);
     writeControl(directory, 'cpu.cfs_quota_us', quota);
   },
   limitMemory(directory, request, limit = -1, limitsSwap) {
@@ -84,9 +82,9 @@ const V1: Dialect = {
 
 const V2: Dialect = {
   limitCpu(directory, request, quota) {
-    writeControl(directory, 'cpu.weight', within(1, request * 100, 10_000));
+    writeControl(directory, 'cpu.weight', clamped(1, request * 100, 10_000));
     if (quota === undefined) tryControl(directory, 'cpu.max', 'max');
-    else writeControl(directory, 'cpu.max', `${quota} ${PERIOD_MICROSECONDS}`);
+    else writeControl(directory, 'cpu.max', `${quota} ${CPU_PERIOD_MICROSECONDS}`);
   },
   limitMemory(directory, request, limit, limitsSwap) {
     writeControl(directory, 'memory.low', request);
@@ -132,7 +130,7 @@ const DIALECTS = { 1: V1, 2: V2 } as const;
 
 export function applyLimits({ version, paths }: Cgroup, { cpus, memory, limitsSwap, pids }: Limits): void {
   const dialect = DIALECTS[version];
-  const quota = Math.max(Math.round(cpus.limit * PERIOD_MICROSECONDS), QUOTA_MICROSECONDS_MIN);
+  const quota = cpuQuotaOf(cpus);
   const bytes = memory.limit > BYTES_MAX ? undefined : memory.limit;
   if (paths.pids) writeControl(paths.pids, 'pids.max', pids || 'max');
   if (paths.cpu) dialect.limitCpu(paths.cpu, cpus.request, quota > QUOTA_MICROSECONDS_MAX ? undefined : quota);

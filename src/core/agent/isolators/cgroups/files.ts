@@ -63,6 +63,6 @@ export function childrenOf(directory: string): string[] {
 }
 
 /** Deepest first. A task that is root can make cgroups beneath its own. */
-export function withDescendants(directory: string): string[] {
-  return [...childrenOf(directory).flatMap((name) => withDescendants(join(directory, name))), directory];
+export function subtreeOf(directory: string): string[] {
+  return [...childrenOf(directory).flatMap((name) => subtreeOf(join(directory, name))), directory];
 }

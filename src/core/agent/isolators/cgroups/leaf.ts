@@ -1,7 +1,7 @@
 // In version 2 a cgroup that holds processes cannot hand controllers down, so the agent steps aside into a leaf.
 import { existsSync, mkdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { childFinder } from '../../../runtime/procfs.js';
+import { withDescendants } from '../../host/signals.js';
 import { removeIfEmpty } from './cgroup.js';
 import { childrenOf, pidsIn, PROCS, readControl, tryControl, writeControl } from './files.js';
 
@@ -30,10 +30,7 @@ function worksIn(pid: number, directory: string): boolean {
 
 /** The agent, any supervisor from before a restart, and their descendants. */
 function oursAmong(pids: readonly number[], supervisorDirectory: string): Set<number> {
-  const ours = new Set(pids.filter((pid) => pid === process.pid || worksIn(pid, supervisorDirectory)));
-  const childrenOfProcess = childFinder();
-  for (const pid of ours) for (const child of childrenOfProcess(pid)) ours.add(child);
-  return ours;
+  return withDescendants(pids.filter((pid) => pid === process.pid || worksIn(pid, supervisorDirectory)));
 }
 
 /** Empties `base` of processes, and says whether that took a move. The top of the hierarchy may keep its own. */

@@ -4,16 +4,16 @@ import { messageOf } from '../../../runtime/errors.js';
 import { statOf } from '../../../runtime/procfs.js';
 import { type Engine, ifFound, type Inspection } from '../../docker/engine.js';
 import { startTicksIn } from '../../docker/local-processes.js';
-import { trySignal } from '../../host/try-signal.js';
+import { trySignal } from '../../host/signals.js';
 import type { DockerLaunch, Ending, KillCause } from '../../launcher.js';
 import type { ProcessRecord } from '../journal.js';
+import { NOT_EXECUTABLE, NOT_FOUND } from '../spawner.js';
 import { ContainerInput, ContainerOutput } from './container-streams.js';
 
 /** The engine drops what is unread two seconds after a container's death, and tells of the death only after that. */
 const DEATH_CHECK_INTERVAL = 250;
 /** How long a container may write to a closed stream after its SIGPIPE. */
 const BROKEN_PIPE_GRACE = 3 * SECOND;
-const [NOT_EXECUTABLE, NOT_FOUND] = [126, 127];
 
 export type Start = Pick<ProcessRecord, 'pid' | 'startTicks' | 'ip'>;
 
@@ -23,6 +23,7 @@ function startOf(inspection: Inspection): Start {
   return { pid: inspection.State.Pid, startTicks: startTicksIn(inspection.Id, inspection.State.Pid), ip };
 }
 
+/** The engine gives no code for a program that cannot be executed, only the container runtime's words. */
 function unstarted(error: unknown): Ending {
   const said = messageOf(error);
   const [, program, cause] = /exec: "(.*)": ([^]*?)(?:: unknown)?$/.exec(said) ?? [];
