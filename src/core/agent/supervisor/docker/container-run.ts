@@ -40,7 +40,7 @@ export class ContainerRun {
   start: Start | undefined;
   #stopSignal = 'SIGTERM';
   #killCause: KillCause | undefined;
-  #grace: { readonly until: number; readonly timer: Timer } | undefined;
+  #grace: { readonly since: number; readonly until: number; readonly timer: Timer } | undefined;
   #isGraceOver = false;
   #hasExited = false;
   #pipeBrokenAt: number | undefined;
@@ -63,18 +63,20 @@ export class ContainerRun {
     return ending;
   }
 
-  /** A kill that comes while the container is being made is delivered once it runs. */
+  /** A repeat can only shorten the wait, counted from the first. One that comes before the container runs is delivered then. */
   kill(grace: number, cause: KillCause): void {
-    const until = this.clock.now() + grace;
+    const now = this.clock.now();
+    const since = this.#grace?.since ?? now;
+    const until = since + grace;
     if (this.#hasExited || (this.#grace && this.#grace.until <= until)) return;
     if (!this.#killCause) this.#signal(this.#stopSignal);
     this.#killCause ??= cause;
     this.#grace?.timer.cancel();
-    const timer = this.clock.after(grace, () => {
+    const timer = this.clock.after(Math.max(until - now, 0), () => {
       this.#isGraceOver = true;
       this.#signal('SIGKILL');
     });
-    this.#grace = { until, timer };
+    this.#grace = { since, until, timer };
   }
 
   get #outputs(): ContainerOutput[] {
