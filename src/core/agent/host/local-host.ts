@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { chownSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -37,8 +37,10 @@ async function lookUp(user: string): Promise<Account> {
     const [gid = NaN] = groups;
     if ([uid, gid, ...groups].every(Number.isInteger)) return { uid, gid, groups };
   } catch (error) {
-    // An exit code means that `id` ran and did not find the user.
-    if (codeOf(error)) throw new Error(`Failed to get user information for '${user}': ${messageOf(error)}`);
+    // Only an exit code means that `id` did not find the user. If a directory service hangs, it is killed instead.
+    const { code, signal } = error as ExecFileException;
+    const cause = signal ? `'id' gave no answer, and was ended by ${signal}` : messageOf(error);
+    if (typeof code !== 'number') throw new Error(`Failed to get user information for '${user}': ${cause}`);
   }
   throw new Error(`Failed to get user information for '${user}': No such user on this agent`);
 }
