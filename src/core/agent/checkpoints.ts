@@ -37,7 +37,7 @@ export interface ResourcesChange extends Omit<StoredResources, 'operations'> {
 export class Checkpoints {
   /** By framework, the tasks and runs that have records. */
   readonly #stored = new Map<Framework, Set<AgentTask | ExecutorRun>>();
-  /** Those who wait for a write, but not for room on the disk. */
+  /** Callbacks that wait for their write, but that run at once if the disk fills up. */
   readonly #impatient = new Set<() => void>();
   #isClosed = false;
 
@@ -52,7 +52,7 @@ export class Checkpoints {
     this.#write([{ key: IDENTITY, value: identity && encode('mesos.v1.AgentInfo', identity) }], then, 'machine');
   }
 
-  /** Once the stored tasks have been taken up, and the damaged ones answered for. */
+  /** Ends recovery, once the master is being told of the damaged tasks: deletes their records, and notes this boot. */
   saveRecovery({ boot: before, damage, isRepaired }: Stored, boot: string | undefined): void {
     const changes: Change[] = damage.flatMap(({ keys }) => keys.map((key) => ({ key })));
     if (isRepaired) changes.push({ key: SALVAGED });
@@ -82,7 +82,7 @@ export class Checkpoints {
     this.#write([{ key: ERASURES + path }], then, 'machine');
   }
 
-  /** For what was read from the store. */
+  /** Notes that it has records, so that its changes are stored too. */
   adopt(holder: AgentTask | ExecutorRun): void {
     ensure(this.#stored, holder.framework, () => new Set()).add(holder);
   }
@@ -120,7 +120,7 @@ export class Checkpoints {
     for (const holders of this.#stored.values()) for (const holder of holders) this.#save(holder);
   }
 
-  /** For what should follow the write, but matters more than it: `then` does not wait for a full disk, as `onStored` does. */
+  /** `then` runs after the write, or at once if the disk is full, since updates and kills must go on. `onStored` always waits. */
   saveProgressIfRoom(holder: AgentTask | ExecutorRun, then: () => void, onStored?: () => void): void {
     const once = (): void => (this.#impatient.delete(once) ? then() : undefined);
     this.#impatient.add(once);

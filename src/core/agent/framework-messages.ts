@@ -55,7 +55,7 @@ export class FrameworkMessages {
     this.#count(isSent, `Dropping message for ${subject} because executor is not running`);
   }
 
-  /** A scheduler names its own pid, and must not pass for the master by that. */
+  /** Where its v0 scheduler may be reached directly. A scheduler chooses its pid, so one at the master's address is not believed. */
   #directPidOf(framework: Framework | undefined): Pid | undefined {
     const { master, security } = this.options;
     const pid = framework?.pid;

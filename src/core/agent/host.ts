@@ -1,3 +1,4 @@
+// What the core needs from the machine, apart from processes. host/ and staging/ have the real implementations.
 import type { SharedPath } from './executors/shared-paths.js';
 import type { Account } from './launcher.js';
 
@@ -26,7 +27,7 @@ export interface FileSetId {
 
 /** The files that frameworks upload for their tasks. */
 export interface StagedFiles {
-  /** Waits for the set to come, and creates the sandbox with a copy in it. Safe to repeat. Rejects with a clause. */
+  /** Waits for the set to come, and creates the sandbox with a copy in it. Safe to repeat. */
   copyInto(sandbox: string, id: FileSetId, owner: Account | undefined): Promise<void>;
   drop(frameworkId: string): void;
 }

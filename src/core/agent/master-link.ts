@@ -62,7 +62,7 @@ export class MasterLink {
   #pid: Pid | undefined;
   #detection: { cancel(): void } | undefined;
   #link: Link | undefined;
-  /** When the latest link was made. It never repeats or goes back. */
+  /** Names the latest link by when it was made, and only ever rises. Our master echoes it in what it sends. */
   #linkStamp = 0;
   /** The longest wait for an answer to the first request. */
   #backoff: number;
@@ -101,7 +101,7 @@ export class MasterLink {
     return this.#state === 'admitted';
   }
 
-  /** Not so from a start, an election or a long silence until the next admission. What arrives meanwhile is stale. */
+  /** False from a start, an election or a long silence until the next admission. A launch that arrives meanwhile is stale. */
   get isInTouch(): boolean {
     return this.#isInTouch;
   }
@@ -145,7 +145,7 @@ export class MasterLink {
   #follow(pid: Pid | undefined): void {
     if (this.#state === 'idle') return;
     const { log, backoffFactor } = this.options;
-    // A master that is named outright is announced before `watch` returns.
+    // This is an election only if `watch` has returned: a fixed master is announced before that.
     if (this.#detection) this.#backoff = Math.min(backoffFactor, BACKOFF_AFTER_ELECTION);
     this.#timer?.cancel();
     this.#loseTouch();
@@ -168,12 +168,12 @@ export class MasterLink {
     this.#linkStamp = Math.max(this.options.clock.now(), this.#linkStamp + 1);
   }
 
-  /** A partition can hold a message for longer than its sender lives, and the next master may have the same address. */
+  /** Whether it was meant for an earlier link. A partition can delay a message until another master has its sender's address. */
   #isHeldUp({ mesosctl_link: stamp }: object & { readonly mesosctl_link?: number }): boolean {
     return stamp !== undefined && (stamp !== this.#linkStamp || !this.#link);
   }
 
-  /** It may as well be our own request that was held up, and have left the master with an old list of our tasks. */
+  /** The stamp may be old because our own request was delayed, in which case the master has an old list of our tasks. */
   #ignoreHeldUp(name: MessageName): void {
     this.options.log.warning(`Ignoring '${name}', which is meant for an earlier link to a master`);
     if (this.isAdmitted) this.#disconnect('Reregistering, in case the master has been misled');

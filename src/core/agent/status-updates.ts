@@ -18,9 +18,9 @@ export const RETRY_DELAY_MAX = 10 * MINUTE;
 const STATUSES_KEPT_MAX = 16;
 /** The first are kept whatever follows, as they say when the task started. */
 const STATUSES_PINNED = 2;
-/** Past this many unacknowledged updates, a check's replaces the check's before it. */
+/** Past this many unacknowledged updates, a check's update replaces the last one if that is also a check's. */
 const CHECK_BACKLOG_MAX = 8;
-/** Past this many, a task that is not here goes unanswered until the master asks again. */
+/** Of streams for tasks that are not here. Past this many, the master gets no answer until it asks again. */
 const STRANGERS_MAX = 100_000;
 
 type Place = Pick<TaskStatus, 'executor_id' | 'container_status'>;
@@ -48,9 +48,9 @@ export interface StatusUpdatesOptions {
   readonly ip: string;
   /** Where its container has an address of its own. */
   ipOf(task: AgentTask): string | undefined;
-  /** The verdict as it is to be told. */
+  /** Amends a verdict with what the rest of the agent knows, such as a drain or the latest check. */
   explain(task: AgentTask, verdict: Verdict): Verdict;
-  /** The master expects to hear no more of some task. */
+  /** A task has been abandoned, or its end has been acknowledged. */
   onSettled(): void;
 }
 
@@ -116,7 +116,7 @@ export class StatusUpdates {
     this.#save(this.#streamOf(task), task, onStored);
   }
 
-  /** Says that a task is not here. */
+  /** Tells the master how a task ended that the agent does not have. */
   disown(frameworkId: string, taskId: string, verdict: Verdict): void {
     const key = keyOf(frameworkId, taskId);
     if (this.#streams.has(key) || this.#streams.size >= STRANGERS_MAX) return;
@@ -146,7 +146,7 @@ export class StatusUpdates {
     else this.#save(stream, stream.task);
   }
 
-  /** Nobody is left to hear of this task. It joins history as soon as it has ended. */
+  /** Drops the task's updates and sends no more, as nobody waits for them. It moves to the history once it has ended. */
   abandon(task: AgentTask): void {
     task.isAbandoned = true;
     this.#drop(keyOf(task.framework.id, task.id));

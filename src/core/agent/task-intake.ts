@@ -43,7 +43,7 @@ export interface TaskIntakeOptions {
   readonly guard: Guard;
   readonly workDir: string;
   readonly containerizers: Containerizers;
-  /** How a launch ends that is fit to run, but not on the agent as it is now. */
+  /** The verdict on a valid task that cannot run here just now, as during a drain or on a full disk. */
   obstacleTo(holder: Pick<AgentTask, 'framework' | 'resources'>, versions: Versions): Verdict | undefined;
 }
 
@@ -54,7 +54,7 @@ interface Order extends Pick<internal.RunTaskMessage, 'pid' | 'launch_executor' 
   readonly isGroup: boolean;
 }
 
-/** Where the master's idea of the executor is out of date. */
+/** Refuses a launch if the master's idea of the executor is out of date, or the executor cannot take more. */
 function executorRefusal({ framework, launch_executor }: Order, run: ExecutorRun | undefined): Verdict | undefined {
   const drop = (message: string): Verdict => dropped(framework, 'REASON_EXECUTOR_TERMINATED', message);
   if (!run)
@@ -157,7 +157,7 @@ export class TaskIntake {
     const { master, table, updates, log } = this.options;
     if (agentId !== master.agentId?.value) throw new MalformedError(`it was intended for agent ${agentId}`);
     if (!master.isInTouch) {
-      // The master will miss it in our reregistration, and send it again or have us call it lost.
+      // The master will see that our reregistration lacks it, and then resend it or reconcile it as lost.
       log.warning(
         `Ignoring task '${taskId}' of framework ${frameworkId}, which was sent before the agent (re)registered`,
       );

@@ -80,7 +80,7 @@ export class TaskOrders {
     this.#shutDownCommand(task);
   }
 
-  /** It may have no task left here and still have output or files. */
+  /** A framework with no task left here may still have uncollected output or uploaded files. */
   shutDownFramework(frameworkId: string): void {
     const { table, updates, checkpoints, executors, launcher, files, log } = this.options;
     const framework = table.frameworks.get(frameworkId);
@@ -98,7 +98,7 @@ export class TaskOrders {
     files.drop(frameworkId);
   }
 
-  /** Unlike the shutting down of a framework, this keeps each end to be told. */
+  /** Unlike `shutDownFramework`, this keeps the tasks' updates, so that the master hears how they ended. */
   shutDownAll(): void {
     const { table, executors } = this.options;
     for (const task of table.tasks) if (!task.run) this.#shutDownCommand(task);

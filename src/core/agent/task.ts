@@ -1,3 +1,4 @@
+// A task and its framework as the agent holds them, and what can be read from a task's definition.
 import { FILES_LABEL } from '../net/file-set.js';
 import type { Pid } from '../net/libprocess/pid.js';
 import { labelValue } from '../protocol/extensions.js';
@@ -48,7 +49,7 @@ export interface KillOrder {
   readonly isOverride?: boolean;
   readonly because: 'asked' | 'overtime' | 'limit';
   readonly limitation?: Limitation;
-  /** What its health check found, if that is what asked. */
+  /** Why its health check failed, if that is the reason for the kill. */
   readonly illness?: string;
 }
 
@@ -80,7 +81,7 @@ export interface Progress {
   readonly statuses: TaskStatus[];
   /** Oldest first. Only the first is ever in flight. */
   readonly unacknowledged: TaskStatus[];
-  /** The unacknowledged as they were last stored, while they are kept apart from the rest. */
+  /** Present while the unacknowledged statuses have records of their own. It mirrors those records. */
   backlog?: Backlog;
   /** The launcher's epoch in which the launch was ordered. */
   epoch?: string;

@@ -1,3 +1,4 @@
+// The embedded store: LevelDB, with a check for damage and of the format before it is used.
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';

@@ -63,7 +63,7 @@ async function openInside(root: SandboxRoot, sandbox: string, rest: string): Pro
   return HeldDirectory.visit(top, names.slice(0, -1), (directory) => openIn(directory, names.at(-1) || '.', uid));
 }
 
-/** Whatever is outside is as absent as what does not exist. */
+/** A path outside the sandbox gets the same 404 as one that does not exist. */
 export async function openSandboxEntry(root: SandboxRoot, path: string): Promise<OpenedFile> {
   const parts = splitSandboxPath(path, root.workDir, root.agentId());
   try {

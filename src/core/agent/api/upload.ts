@@ -1,3 +1,4 @@
+// The route by which a client sends files for its tasks. staging/ takes the connection from there.
 import type { Duplex } from 'node:stream';
 import { UPLOAD_PATH, UPLOAD_PROTOCOL } from '../../net/file-set.js';
 import { textReply } from '../../net/http/replies.js';

@@ -1,3 +1,4 @@
+// HTTP and TCP probes on the real network.
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { connect } from 'node:net';

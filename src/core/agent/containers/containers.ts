@@ -4,7 +4,7 @@ import type { Ending, Launch, Launcher, LauncherEvents, ProcessReport, Survey } 
 import type { Limitation } from '../task.js';
 import type { Container, ContainerDirectory, ContainerService, Usage } from './container.js';
 
-/** Whatever answers for a container. It calls `remove` once the container has ended. */
+/** The executor that a container belongs to. It calls `remove` once the container has ended. */
 export interface ContainerOwner {
   /** The launch is to be stored before `order` is called, so that after a crash the launcher can say whether it happened. */
   prepared(order: () => void): void;
@@ -78,7 +78,7 @@ export class Containers implements ContainerDirectory, LauncherEvents {
     this.#entries.set(container.id, { container, owner });
   }
 
-  /** Before the first survey this does nothing, as that survey will miss the container. */
+  /** Does nothing before the first survey. That survey will not list the container, and `missed` then starts it. */
   start(launch: Launch): void {
     const entry = this.#entries.get(launch.id);
     if (!entry || this.#epoch === undefined) return;
@@ -125,7 +125,7 @@ export class Containers implements ContainerDirectory, LauncherEvents {
     void entry.preparation.settled.then(release);
   }
 
-  /** Squares what the launcher has with what we have, after either was away. */
+  /** Reconciles our containers with the launcher's processes, after either side was away. */
   surveyed({ epoch, processes }: Survey): void {
     this.#epoch = epoch;
     const listed = new Set(processes.map(({ id }) => id));

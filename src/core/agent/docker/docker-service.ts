@@ -64,7 +64,7 @@ export class DockerService implements ContainerService {
     );
   }
 
-  /** The engine also notes the death of a child, which the container may have outlived. */
+  /** The engine also flags a container in which only a child was killed for memory, so a clean exit is not blamed on that. */
   limitationOf(_container: Container, ending: Ending): Limitation | undefined {
     if (ending.kind !== 'exited' || !ending.outOfMemory || ending.killCause) return undefined;
     if ('code' in ending.exit && ending.exit.code === 0) return undefined;

@@ -1,4 +1,4 @@
-// The engine names processes by pid. Those are this machine's only if it does not run in a virtual machine.
+// The pids that the engine gives are this machine's, unless the engine runs in a virtual machine.
 import { readFileSync } from 'node:fs';
 import { statOf } from '../../runtime/procfs.js';
 

@@ -32,7 +32,7 @@ export class CustomExecutor implements Executor {
   readonly #process: ExecutorProcess;
   /** Tasks that are on their way to the store, or to their volumes. */
   readonly #preparing = new Set<AgentTask>();
-  /** Tasks from before a restart, which only the executor can say whether it has. */
+  /** Tasks that may have been sent before a restart. Only the executor's next subscription can tell. */
   readonly #inDoubt = new Set<AgentTask>();
   readonly #resize: () => void;
   #connection: ExecutorConnection | undefined;

@@ -1,3 +1,4 @@
+// What all kinds of executor have in common.
 import type { Metrics } from '../../metrics/metrics.js';
 import type { Pid } from '../../net/libprocess/pid.js';
 import type { executor } from '../../protocol/messages.js';

@@ -30,14 +30,14 @@ export class Executors {
   readonly #commands: CommandExecutor;
   /** Those that have not ended. */
   readonly #executors = new Map<ExecutorRun, Executor>();
-  /** Wait statuses that there was no master to tell of. */
+  /** The wait statuses of executors that ended while the agent had no master. */
   readonly #unreported = new Map<ExecutorRun, number>();
 
   constructor(private readonly options: ExecutorsOptions) {
     this.#commands = new CommandExecutor({ ...options, onEnded: (task) => this.#commandEnded(task) });
   }
 
-  /** What a master is to be told of. One whose exit it has yet to hear of is listed, so that its scheduler hears too. */
+  /** For a reregistration. An executor whose exit is unreported is listed, or the master would not pass that exit on. */
   get inventory(): ExecutorRun[] {
     return [...this.#executors.keys(), ...this.#unreported.keys()].filter((run) => !run.isAbandoned);
   }

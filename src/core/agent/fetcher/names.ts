@@ -1,3 +1,4 @@
+// Checks that a path from a URI or an archive stays inside the sandbox.
 import { isAbsolute } from 'node:path';
 import { isFileName } from '../../runtime/file-names.js';
 import { IS_WINDOWS } from '../../runtime/platform.js';

@@ -1,3 +1,4 @@
+// The agent's side of a fetching process: starts it, answers it, and kills it.
 import { fork } from 'node:child_process';
 import { packageFile } from '../../runtime/installation.js';
 import { Turns } from '../../runtime/turns.js';

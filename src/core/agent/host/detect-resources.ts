@@ -1,3 +1,4 @@
+// The resources that an agent offers where `--resources` is silent.
 import { statfsSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { MEBIBYTE } from '../../flags/units.js';

@@ -1,3 +1,4 @@
+// Persistent volumes on this machine's file systems.
 import {
   chownSync,
   closeSync,

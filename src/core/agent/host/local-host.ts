@@ -1,3 +1,4 @@
+// Users and sandboxes on this machine.
 import { execFile, type ExecFileException } from 'node:child_process';
 import { chownSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';

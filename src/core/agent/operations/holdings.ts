@@ -92,7 +92,7 @@ export class Holdings {
     return total.equals(this.#total) ? this.#saved : this.#changeTo(total, true);
   }
 
-  /** How a task ends that was launched on resources which are not, or no longer, here. */
+  /** The verdict on a task that was launched on resources which the agent does not have, or no longer has. */
   refusalFor(
     { framework, resources }: Pick<AgentTask, 'framework' | 'resources'>,
     versions: readonly internal.ResourceVersionUUID[],

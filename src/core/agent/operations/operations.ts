@@ -54,7 +54,7 @@ export class Operations {
     return Array.from(this.#entries.values(), asKnown);
   }
 
-  /** Those of an id that the agent has given up have nobody to hear of them. */
+  /** Drops those from before the agent gave up an earlier id, as no master waits for them. */
   restore(operations: readonly Operation[]): void {
     const { master, checkpoints } = this.options;
     for (const operation of operations) {
@@ -79,7 +79,7 @@ export class Operations {
   resume(): void {
     const { master, holdings } = this.options;
     if (!master.agentId) return;
-    // The master has taken the request's word for the resources, and an operation that crossed it has outdated that.
+    // The master believes the resources in our request, which an operation that arrived since has outdated.
     if (!this.#reported.equals(holdings.checkpointed)) return master.reregister('Resources changed while registering');
     master.send('mesos.internal.UpdateSlaveMessage', {
       slave_id: master.agentId,
@@ -137,7 +137,7 @@ export class Operations {
     this.options.checkpoints.removeOperation(entry.operation);
   }
 
-  /** With a framework, it is that which asks. Without, the master asks after operations that may never have arrived. */
+  /** With a `framework_id` the question is that framework's. Without, it is the master's, about operations that may have been lost. */
   reconcile({ framework_id, operations = [] }: internal.ReconcileOperationsMessage): void {
     for (const { operation_uuid, operation_id, resource_provider_id } of operations) {
       const entry = operation_uuid

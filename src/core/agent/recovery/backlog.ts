@@ -23,7 +23,7 @@ export function needsBacklog(unacknowledged: readonly TaskStatus[]): boolean {
   return unacknowledged.length > INLINE_UPDATES_MAX || unacknowledged.some(({ data }) => data !== undefined);
 }
 
-/** Makes `backlog` hold just `unacknowledged`, which changes only at its ends, and gives what that takes in the store. */
+/** Makes `backlog` hold just `unacknowledged`, which changes only at its ends, and gives the changes to store. */
 export function catchUp(taskKey: string, backlog: Backlog, unacknowledged: readonly TaskStatus[]): Change[] {
   const { statuses } = backlog;
   const changes: Change[] = [];

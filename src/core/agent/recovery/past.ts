@@ -5,7 +5,7 @@ import { resourcesOf } from '../admission.js';
 import type { Claim, Past } from './identity.js';
 import type { Stored } from './stored.js';
 
-/** Matches no launcher's. */
+/** Differs from every launcher's epoch, so a task that has it counts as vanished rather than as yet to be launched. */
 const EPOCH_BEFORE_LOSS = 'before records were lost';
 
 function hasRebooted(stored: Stored, boot: string | undefined): boolean {
@@ -16,7 +16,7 @@ export function mayHaveLostWrites(stored: Stored, boot: string | undefined): boo
   return hasRebooted(stored, boot) || (stored.isRepaired ?? false);
 }
 
-/** Where the last writes may be lost, what seems not to have been started may have run, and must not again. */
+/** If the last writes may be lost, a task that looks unstarted may have run, and must not run again. */
 export function distrustUnstarted({ tasks, runs }: Stored): void {
   for (const { progress } of [...tasks, ...runs]) progress.epoch ??= EPOCH_BEFORE_LOSS;
 }

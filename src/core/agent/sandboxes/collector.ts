@@ -141,7 +141,7 @@ export class SandboxCollector implements ContainerService {
     const cutOff = clock.now() - age;
     const due = (): EndedRun | undefined => {
       const oldest = this.#isStopped ? undefined : this.#ledger.oldest();
-      // One from the future, after the clock was set back, must not hold up the rest.
+      // An end that lies in the future, as after the clock was set back, must not hold up the rest.
       return oldest && (oldest.endedAt <= cutOff || oldest.endedAt > clock.now() + age) ? oldest : undefined;
     };
     if (!due()) return;

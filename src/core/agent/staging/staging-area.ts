@@ -14,7 +14,7 @@ import { receiveSet } from './receive.js';
 
 const SETS_MAX = 1024;
 export const KEPT_UNUSED_FOR = HOUR;
-/** For an upload to begin, or to send more. */
+/** How long an upload may take to begin, or to send more. */
 export const UPLOAD_PATIENCE = MINUTE;
 const REVIEW_INTERVAL = 5 * SECOND;
 

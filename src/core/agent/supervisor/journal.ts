@@ -25,7 +25,7 @@ interface Header {
   readonly boot?: string;
 }
 
-/** The last line for an id holds. */
+/** A later line for an id replaces an earlier one. */
 type Line = ProcessRecord | { readonly forgotten: string };
 
 function readLines(path: string): unknown[] {

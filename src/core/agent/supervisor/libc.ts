@@ -1,7 +1,7 @@
 // The few C library calls that Node lacks, for 64-bit Linux with glibc 2.29 or musl 1.1.24 and later.
 import { constants } from 'node:os';
-import type { Exit } from '../launcher.js';
 import { O_CLOEXEC } from '../../runtime/procfs.js';
+import type { Exit } from '../launcher.js';
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const POSIX_SPAWN_SETSIGDEF = 0x04;

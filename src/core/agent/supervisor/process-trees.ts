@@ -17,7 +17,7 @@ interface Orphan extends ProcessStat {
 /** A tree that forks while it is being killed is searched again, up to this many times. */
 const KILL_ROUNDS_MAX = 16;
 
-/** What is asked of whatever knows which processes are a task's. */
+/** The public methods of `ProcessTrees`, which Job Objects provide on Windows. */
 export type Trees = Pick<ProcessTrees, keyof ProcessTrees>;
 
 export class ProcessTrees {
@@ -28,6 +28,7 @@ export class ProcessTrees {
 
   constructor(private readonly adoptsOrphans: boolean) {}
 
+  /** Begins to track the tree of a process that has just been started. */
   plant(pid: number, directory: string): TreeRoot {
     this.#living.add(pid);
     return { pid, directory, startTicks: statOf(pid)?.startTicks };

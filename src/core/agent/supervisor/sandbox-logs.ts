@@ -35,7 +35,7 @@ export function copyStart(source: Readable, file: number, bytesMax = COPIED_BYTE
     try {
       room -= writeSync(file, chunk, 0, Math.min(room, chunk.length));
     } catch {
-      // A full disk costs the copy, not the stream. A copy without a bound is the only one, and goes on when it can.
+      // On a full disk the copy ends, and the stream goes on. An unbounded copy is the task's only log, so it keeps trying.
       if (room < Infinity) room = 0;
     }
     if (room === 0) stop();

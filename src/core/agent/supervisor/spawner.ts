@@ -1,3 +1,4 @@
+// What every way of starting a process must do, and how a program is found.
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';

@@ -31,7 +31,7 @@ export class SupervisorLauncher implements Launcher {
   #supervisorPid: number | undefined;
   #connecting: Promise<void> | undefined;
   #isClosed = false;
-  /** What was said of streams while there was no supervisor. A survey makes up for any other request. */
+  /** Requests about streams, made while there was no supervisor. Other requests are dropped, and repeated after the survey. */
   readonly #deferred: Request[] = [];
   readonly #checks = new Map<number, (outcome?: CheckOutcome) => void>();
   #checksBegun = 0;
@@ -48,7 +48,7 @@ export class SupervisorLauncher implements Launcher {
     return (this.#connecting = this.#connect(events));
   }
 
-  /** Leaves the supervisor to its own rules, which is to say that checkpointed tasks run on. */
+  /** Disconnects. The supervisor keeps checkpointed tasks running, and kills the rest. */
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.#connecting?.catch(() => {});
@@ -57,7 +57,7 @@ export class SupervisorLauncher implements Launcher {
     this.#control = undefined;
     if (!control) return;
     const closed = once(control, 'close').catch(() => {});
-    // The supervisor hangs up once it has read all. Were we to, it would lose the requests that await their turn.
+    // We wait for the supervisor to hang up. If we closed first, it would lose the requests that it has yet to read.
     control.setTimeout(HANG_UP_TIMEOUT, () => control.destroy()).end();
     await closed;
   }

@@ -25,7 +25,7 @@ export function checksumOf(bytes: Uint8Array): number {
 
 export const isBlank = (bytes: Uint8Array): boolean => bytes.every((byte) => byte === 0);
 
-/** Its message goes on from the name of a file. */
+/** Its message completes a sentence that begins with the file's name. */
 export class Unreadable extends Error {}
 
 export class Cursor {

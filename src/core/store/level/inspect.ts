@@ -76,7 +76,7 @@ function check(directory: string): void {
   }
 }
 
-/** Names the first damage in a store that no process has open. A tail that a crash has torn is none. */
+/** Names the first damage in a store that no process has open. A tail that a crash has torn is not damage. */
 export function damageIn(directory: string): string | undefined {
   try {
     check(directory);

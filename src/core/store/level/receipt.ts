@@ -11,7 +11,7 @@ const VERSION = 1;
 const AT = { checksum: 0, version: 4, boot: 8, synced: 12, written: 20, end: 28 } as const;
 const UNKNOWN_BOOT = 0;
 
-/** Asking costs a process on some systems. */
+/** Cached, as finding it out starts a process on some systems. */
 let boot: string | undefined;
 
 function thisBoot(): number {
@@ -22,7 +22,7 @@ function thisBoot(): number {
 export interface Owed {
   /** The last change that the store must still have. */
   readonly sequence: number;
-  /** So writes that were not synced may be gone, through no fault of the files. */
+  /** If so, writes that were not synced may be gone without any damage to the files. */
   readonly mayHaveRebooted: boolean;
 }
 

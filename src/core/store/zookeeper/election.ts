@@ -1,3 +1,4 @@
+// Leader election among masters, by the recipe that Mesos and its clients use.
 import { toJson } from '../../protocol/json/write.js';
 import type { MasterInfo } from '../../protocol/messages.js';
 import type { Timer } from '../../runtime/clock.js';

@@ -1,3 +1,4 @@
+// Keeps a deposed leader from writing: each write checks the version of one node, which every new leader raises.
 import { codeOf, UserError } from '../../runtime/errors.js';
 import { allowing, type Operation } from './connection.js';
 import type { Layout } from './layout.js';
@@ -25,8 +26,8 @@ export class Fence {
   }
 
   /**
-   * One writer sends one commit at a time, and each creates or removes a node. So if that is found done already, while
-   * the fence stands, it is this commit that did it, on a connection that broke before the answer came.
+   * A commit whose answer was lost is sent again, and then finds its node already created or removed. That counts as
+   * success: while the fence stands nobody else can write, and we send one commit at a time.
    */
   async commit(operations: readonly Operation[]): Promise<void> {
     const alreadyDone = operations[0]?.kind === 'remove' ? 'NO_NODE' : 'NODE_EXISTS';

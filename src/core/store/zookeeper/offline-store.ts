@@ -42,7 +42,7 @@ async function readAtOneMoment(session: Session, layout: Layout): Promise<Store>
       return await recordsIn(await readLog(session, layout));
     } catch (error) {
       if (codeOf(error) !== 'STORE_DAMAGED') throw error;
-      // It removes what a snapshot replaced just before the next batch, so an unchanged number proves little at first.
+      // A leader removes old nodes just before it writes the next batch, so on the first try the number may not have moved yet.
       const isStill = attempt > 1 && (await lastBatchNumber(session, layout)) === before;
       if (isStill || attempt === READ_ATTEMPTS_MAX) throw error;
     }

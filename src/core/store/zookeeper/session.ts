@@ -81,7 +81,7 @@ export class Session {
     }
   }
 
-  /** It is sent again if its answer is lost, so it can fail on what it did itself the first time. */
+  /** It is sent again if its answer is lost, so it may fail only because the first attempt succeeded. */
   commit(operations: readonly Operation[]): Promise<void> {
     return this.#ask((connection) => connection.commit(operations));
   }

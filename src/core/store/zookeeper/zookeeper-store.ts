@@ -1,3 +1,4 @@
+// The store in ZooKeeper: a log of batches, which a snapshot replaces from time to time.
 import type { StoreFormat } from '../formats.js';
 import { GroupCommit } from '../group-commit.js';
 import { MemoryStore } from '../memory-store.js';

@@ -79,7 +79,10 @@ export class DriverSession {
     this.#subscribe(from, { unacknowledged_tasks: tasks, unacknowledged_updates });
   }
 
-  /** Before a reregistration an update would overtake those that it lists. An end is taken, as an exit may follow. */
+  /**
+   * Until the driver has reregistered, an update is dropped, as it would overtake those that the reregistration lists.
+   * A terminal one is taken anyway, since the executor may be about to exit.
+   */
   update(update: internal.StatusUpdate): void {
     const status = this.#checked(update);
     if (!status || !(this.run.isRegistered || isTerminal(status.state))) return;

@@ -11,7 +11,7 @@ import type { ExecutorRun } from '../executor-run.js';
 import { DriverSession, type DriverSessionOptions } from './driver-session.js';
 import { isFromHostOf } from './security.js';
 
-/** Each makes the agent dial out. */
+/** Of unwanted drivers. Each dismissal makes the agent open a connection. */
 export const DISMISSALS_PER_SECOND_MAX = 10;
 
 export interface DriversOptions extends DriverSessionOptions {
@@ -130,7 +130,7 @@ export class Drivers {
     return new MalformedError(`it is not from the driver of ${subjectOf(ids)}`);
   }
 
-  /** A driver that is not wanted would wait for ever. It is told so only at the address that it came from. */
+  /** Tells an unwanted driver to shut down, or it would wait for ever. Only a pid on the sender's own host is dialled. */
   #dismissStray(actor: Actor, ids: Ids, from: Pid, sender: Sender | undefined): void {
     const { clock, security } = this.options;
     if (this.#isStopped) return;

@@ -1,3 +1,4 @@
+// Making and destroying one cgroup, in either version.
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../../runtime/errors.js';
