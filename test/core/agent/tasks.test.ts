@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { exitOf } from '../../../src/core/protocol/exit-status.js';
 import { toNanoseconds } from '../../../src/core/protocol/int64.js';
 import { ended, isRoot, lineIn, textOf } from './processes.js';
@@ -10,6 +10,7 @@ const can = (...types) => ({ capabilities: types.map((type) => ({ type })) });
 describe('running', () => {
   test("a command runs in its sandbox, with Mesos's variables and none of the agent's", async () => {
     vi.stubEnv('AGENT_SECRET', 'hidden');
+    onTestFinished(() => void vi.unstubAllEnvs());
     const { master, sandbox, json } = await startScene('--executor_environment_variables={"SITE":"a","OWN":"b"}');
     const environment = { variables: [{ name: 'OWN', value: 'héllo' }] };
     master.run(taskInfo('t', '', { command: { value: 'env; echo err >&2', environment } }));

@@ -36,9 +36,16 @@ test('a container that the engine refuses to create is not said to have started'
 
 test('a reader that comes long after the exit loses nothing', async () => {
   // More than the windows on the way hold, so that the container ends with its last bytes still in the engine.
-  const script =
-    'for n in 2200 2500 2800; do mesosctl run --image $IMAGE -- head -c ${n}000 /dev/zero | (sleep 9; wc -c) & done | sort';
-  expect((await shell(script)).stdout).toBe('2200000\n2500000\n2800000\n');
+  const cue = join(cluster.directory, 'read-now');
+  const reader = `until test -e ${cue}; do sleep 0.1; done; wc -c`;
+  const writer = 'mesosctl run --image $IMAGE -- head -c ${n}000 /dev/zero';
+  const finished = async () => (await cluster.agents[0].json('/metrics/snapshot'))['slave/tasks_finished'];
+  const before = await finished();
+  const counted = shell(`for n in 2200 2500 2800; do ${writer} | (${reader}) & done | sort`);
+  // The engine tells of an exit only once it has handed over the output, or has dropped it.
+  await expect.poll(finished).toBe(before + 3);
+  writeFileSync(cue, '');
+  expect((await counted).stdout).toBe('2200000\n2500000\n2800000\n');
 });
 
 test('a closed pipe ends the writer, and unread input holds nothing up', async () => {

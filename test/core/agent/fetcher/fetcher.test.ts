@@ -59,12 +59,11 @@ test('fetches every kind of URI, and unpacks every kind of archive', async () =>
 });
 
 test('a bad URI fails its task with the cause', async () => {
-  const scene = await startScene('--fetcher_stall_timeout=2secs');
+  const scene = await startScene();
   const server = await startServer(({ url }, response) => {
     if (url === '/loop') response.writeHead(301, { location: url }).end();
     if (url === '/local') response.writeHead(301, { location: `file://${scene.file('bomb.gz')}` }).end();
     if (url === '/absent') response.writeHead(404).end();
-    if (url === '/stall') response.write('some');
     if (url === '/short') response.writeHead(200, { 'content-length': 9 }).write('x', () => response.destroy());
   });
   execSync('head -c 3M /dev/zero | gzip > bomb.gz; mkfifo fifo', { cwd: scene.directory });
@@ -72,7 +71,6 @@ test('a bad URI fails its task with the cause', async () => {
     [{ value: `http://me:secret@${server.host}/absent` }, /'http:\/\/me:\*\*\*@.*HTTP return code 404$/],
     [{ value: server.url('/loop') }, /more than 20 redirects/],
     [{ value: server.url('/local') }, /refused a redirect to file:/],
-    [{ value: server.url('/stall') }, /nothing came for 2secs/],
     [{ value: server.url('/short'), cache: true }, /closed before the end/],
     [{ value: scene.file('fifo') }, /not a regular file/],
     [{ value: scene.file('bomb.gz') }, /over the task's disk limit of 2MB/],
@@ -88,6 +86,16 @@ test('a bad URI fails its task with the cause', async () => {
   const metrics = await scene.json('/metrics/snapshot');
   expect(metrics['containerizer/fetcher/task_fetches_failed']).toBe(cases.length);
   expect(metrics['containerizer/fetcher/cache_size_used_bytes']).toBe(0);
+});
+
+test('a download that stalls fails its task', async () => {
+  const scene = await startScene('--fetcher_stall_timeout=200ms');
+  const server = await startServer((_request, response) => response.write('some'));
+  scene.master.run(fetching('t', [{ value: server.url('/stall') }]));
+  expect(await scene.master.end('t')).toMatchObject({
+    reason: 'REASON_CONTAINER_LAUNCH_FAILED',
+    message: expect.stringContaining('nothing came for 200ms'),
+  });
 });
 
 test('simultaneous tasks share a download, one too large passes the cache by, and a restart clears only our files', async () => {

@@ -175,11 +175,17 @@ describe('killing', () => {
   });
 
   test('lets a child finish cleaning up after the shell above it has died', async () => {
-    const { launcher, launch, ending, file } = await connect();
-    const child = 'trap "sleep 0.2; echo clean > done; exit" TERM; echo ready; while :; do sleep 0.02; done';
-    launch('wrapped', `sh -c '${child}' & wait`);
+    const { launcher, launch, ending, file, pid } = await connect();
+    const cleanUp = 'until test -e go; do sleep 0.02; done; echo clean > done; exit';
+    launch('wrapped', `sh -c 'trap "${cleanUp}" TERM; echo ready; while :; do sleep 0.02; done' & wait`);
     await lineIn(file('wrapped', 'stdout'));
+    const shell = await pid('wrapped');
     launcher.kill('wrapped', NEVER);
+    await ended(shell);
+    // Once a later task's end is reported, the supervisor has dealt with the shell's.
+    launch('later', 'true');
+    await ending('later');
+    writeFileSync(file('wrapped', 'go'), '');
     await ending('wrapped');
     expect(textOf(file('wrapped', 'done'))).toBe('clean\n');
   });
