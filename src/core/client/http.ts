@@ -26,6 +26,8 @@ export interface HttpRequest {
   readonly access?: Access;
   /** The address of this machine to call from. */
   readonly localAddress?: string;
+  /** From then on the server may have the request, even if no reply comes. */
+  readonly onConnected?: () => void;
 }
 
 const NETWORK_FAILURES: Readonly<Record<string, string>> = {
@@ -47,7 +49,7 @@ export function describeNetworkFailure(error: unknown): string {
 /** Resolves when the headers have come. The body may be a stream that never ends. */
 export async function send(
   url: URL,
-  { body, timeout = REPLY_TIMEOUT, access = {}, ...rest }: HttpRequest = {},
+  { body, timeout = REPLY_TIMEOUT, access = {}, onConnected, ...rest }: HttpRequest = {},
 ): Promise<IncomingMessage> {
   const isSecure = url.protocol === 'https:';
   const { request: open } = isSecure ? await import('node:https') : http;
@@ -66,6 +68,8 @@ export async function send(
       setTimeout(giveUp, timeout, timeout),
     ];
     for (const event of ['response', 'close']) request.once(event, () => timers.forEach(clearTimeout));
+    if (onConnected)
+      request.once('socket', (socket) => (socket.connecting ? socket.once('connect', onConnected) : onConnected()));
     request.end(body);
   });
 }

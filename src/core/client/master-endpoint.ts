@@ -10,12 +10,19 @@ import { credentialsRefused } from './credentials-refused.js';
 import { ElectedMaster } from './elected-master.js';
 import { describeNetworkFailure, describeRefusal, send, type HttpRequest } from './http.js';
 import { tlsFor } from './trust/securing.js';
+import { unconfirmedChange, type Unrepeatable } from './unconfirmed-change.js';
 
 const REDIRECTS_MAX = 5;
 const REDIRECT_STATUSES = [301, 302, 307, 308];
 
 /** The master, or a proxy in front of it, cannot serve now. Another candidate might. */
 const UNAVAILABLE_STATUSES = [502, 503, 504];
+/** A proxy has had no answer from the master, which may have acted on the request all the same. */
+const NO_ANSWER_STATUSES = [502, 504];
+
+export interface MasterRequest extends HttpRequest {
+  readonly once?: Unrepeatable;
+}
 
 const NONE_NAMED =
   "Start a local cluster with 'mesosctl cluster up', or name a master with --master, MESOS_MASTER or 'mesosctl context'.";
@@ -83,7 +90,7 @@ export class MasterEndpoint {
    * Sends to the leader, which is remembered for the next request. Throws a `UserError` with exit code 3 if no master
    * can serve or the credentials are refused; any other status is the caller's to judge, and its body to consume.
    */
-  async request(path: string, request: HttpRequest = {}): Promise<MasterReply> {
+  async request(path: string, request: MasterRequest = {}): Promise<MasterReply> {
     const failures: string[] = [];
     let nextStep: string | undefined;
     for await (const base of this.#bases(failures, request.signal)) {
@@ -122,10 +129,24 @@ export class MasterEndpoint {
     });
   }
 
-  async #followRedirects(first: URL, path: string, request: HttpRequest): Promise<MasterReply> {
+  async #send(url: URL, { once, ...request }: MasterRequest): Promise<IncomingMessage> {
+    const sender = this.#elected ?? { send };
+    if (!once) return sender.send(url, request);
+    let wasConnected = false;
+    try {
+      const response = await sender.send(url, { ...request, onConnected: () => (wasConnected = true) });
+      if (!NO_ANSWER_STATUSES.includes(response.statusCode ?? 0)) return response;
+      throw new Error(`it answered ${await describeRefusal(response)}`);
+    } catch (error) {
+      if (!wasConnected || tlsFailureOf(error)) throw error;
+      throw unconfirmedChange(addressOf(url), describeNetworkFailure(error), once);
+    }
+  }
+
+  async #followRedirects(first: URL, path: string, request: MasterRequest): Promise<MasterReply> {
     for (let url = first, redirects = 0; redirects <= REDIRECTS_MAX; redirects++) {
       const access = this.#accessTo(url.href);
-      const response = await (this.#elected ?? { send }).send(url, { ...request, access });
+      const response = await this.#send(url, { ...request, access });
       const { statusCode = 0, headers } = response;
       if (REDIRECT_STATUSES.includes(statusCode) && headers.location !== undefined) {
         response.destroy();

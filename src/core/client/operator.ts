@@ -1,5 +1,6 @@
 // The master's v1 operator API, in JSON. Only calls that Apache Mesos also serves are used.
 import type { IncomingMessage } from 'node:http';
+import type { Credential } from '../net/auth/keyring.js';
 import { fromJson } from '../protocol/json/read.js';
 import { toJson } from '../protocol/json/write.js';
 import { MalformedError } from '../protocol/malformed.js';
@@ -10,6 +11,7 @@ import type { Access } from './access.js';
 import type { Target } from './contexts/target.js';
 import { AFTER_DENIAL, describeRefusal, IS_AN_AGENT, isAgentsRefusal, isDenial, readBody } from './http.js';
 import { findMaster, type MasterEndpoint, masterEndpointOf } from './master-endpoint.js';
+import type { Unrepeatable } from './unconfirmed-change.js';
 
 const HEADERS = { 'Content-Type': 'application/json', Accept: 'application/json' };
 
@@ -70,9 +72,9 @@ export class Operator {
     throw this.#notAMaster(`its ${path} has no '${key}'`);
   }
 
-  async call(call: master.Call): Promise<Buffer> {
+  async call(call: master.Call, once?: Unrepeatable): Promise<Buffer> {
     const body = toJson('mesos.v1.master.Call', call);
-    const { response } = await this.endpoint.request('/api/v1', { method: 'POST', headers: HEADERS, body });
+    const { response } = await this.endpoint.request('/api/v1', { method: 'POST', headers: HEADERS, body, once });
     return this.#bodyOf(call.type, response);
   }
 

@@ -9,6 +9,7 @@ import type { Target } from './contexts/target.js';
 import { readBody } from './http.js';
 import { MasterEndpoint, masterEndpointOf } from './master-endpoint.js';
 import { tlsFor } from './trust/securing.js';
+import type { Unrepeatable } from './unconfirmed-change.js';
 
 interface Refusal {
   readonly error?: { code: string; message: string; next_step: string; exit_code: number };
@@ -35,9 +36,9 @@ export class SchedulerApi {
   }
 
   /** Throws the scheduler's own `UserError` if it refuses, and one with the code NO_SCHEDULER if there is none. */
-  async request<T>(method: 'GET' | 'POST', path: string, content?: object): Promise<T> {
+  async request<T>(method: 'GET' | 'POST', path: string, content?: object, once?: Unrepeatable): Promise<T> {
     const request = { method, headers: { 'Content-Type': JSON_TYPE }, body: content && JSON.stringify(content) };
-    const { response } = await this.endpoint.request(SCHEDULER_API_PATH + path, request);
+    const { response } = await this.endpoint.request(SCHEDULER_API_PATH + path, { ...request, once });
     const body = await readBody(response).catch((error: unknown) => Promise.reject(this.endpoint.lost(error)));
     const answer = parsed(body);
     if (response.statusCode === 200 && answer !== undefined) return answer as T;

@@ -101,9 +101,11 @@ export function take(wanted: Resources, pool: Resources, what: string): Resource
   );
 }
 
+/** Made twice, a reservation would take twice as much, so no call is sent again to a new leader. */
 export async function change(operator: Operator, call: master.Call): Promise<void> {
   try {
-    await operator.call(call);
+    const noun = (call.create_volumes ?? call.destroy_volumes) ? 'volume' : 'reservation';
+    await operator.call(call, { checkWith: `mesosctl ${noun} list` });
   } catch (cause) {
     if (!(cause instanceof UserError) || cause.code !== 'CALL_REFUSED') throw cause;
     const nextStep = "A task may just have taken the resources. 'mesosctl reservation list' shows what is in use.";

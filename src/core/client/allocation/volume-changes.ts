@@ -94,7 +94,8 @@ export async function createVolume(
     const create_volumes = { agent_id: { value: on.agent.id }, volumes: toWire(volume) };
     await change(operator, { type: 'CREATE_VOLUMES', create_volumes });
   } catch (cause) {
-    if (added.isEmpty || !(cause instanceof UserError)) throw cause;
+    // A volume that may have been created keeps its disk.
+    if (added.isEmpty || !(cause instanceof UserError) || cause.code === 'CHANGE_UNCONFIRMED') throw cause;
     await unreserve(operator, on, added).catch(() => {
       const nextStep = `The disk is still reserved for '${role}'. Repeat the command to use it, or see 'mesosctl reservation release'.`;
       throw new UserError(cause.message, { code: cause.code, exitCode: cause.exitCode, nextStep, cause });

@@ -12,6 +12,8 @@ import {
 } from '../reports/apps.js';
 import { SchedulerApi } from '../scheduler-api.js';
 
+const ONCE = { checkWith: 'mesosctl app history ID' };
+
 export type AppChange =
   | { readonly action: 'deploy'; readonly document: unknown }
   | { readonly action: 'scale'; readonly ids: readonly string[]; readonly instances: number }
@@ -61,11 +63,13 @@ export class AppClient {
   }
 
   change({ action, ...change }: AppChange, { force, queue }: ChangeSwitches): Promise<ProgressReport[]> {
-    return this.api.request('POST', `/apps/${action}`, { ...change, force, queue });
+    // The other changes name the state that they want, so to repeat one does nothing.
+    const once = action === 'restart' || action === 'rollback' ? ONCE : undefined;
+    return this.api.request('POST', `/apps/${action}`, { ...change, force, queue }, once);
   }
 
   run(id: string, { queue }: Pick<ChangeSwitches, 'queue'>): Promise<AppRunReport> {
-    return this.api.request('POST', '/apps/run', { id, queue });
+    return this.api.request('POST', '/apps/run', { id, queue }, ONCE);
   }
 
   #get<T>(topic: string, query: Record<string, string>): Promise<T> {
