@@ -119,12 +119,3 @@ export async function describeRefusal(response: IncomingMessage): Promise<string
 export const IS_AN_AGENT = 'it answers as an agent does';
 
 export const AFTER_DENIAL = 'Use credentials that may do this, or have that rule of --acls changed.';
-
-export function isDenial(refusal: string): boolean {
-  return refusal.includes('Not authorized to ');
-}
-
-/** An agent serves `/api/v1` too, and refuses a master's call as a bad one of its own. */
-export function isAgentsRefusal(refusal: string): boolean {
-  return /\bagent(?:::|\.)Call\b/.test(refusal);
-}

@@ -9,8 +9,9 @@ import type { master } from '../protocol/messages.js';
 import { ExitCode, UserError } from '../runtime/errors.js';
 import type { Access } from './access.js';
 import type { Target } from './contexts/target.js';
-import { AFTER_DENIAL, describeRefusal, IS_AN_AGENT, isAgentsRefusal, isDenial, readBody } from './http.js';
+import { AFTER_DENIAL, describeRefusal, IS_AN_AGENT, readBody } from './http.js';
 import { findMaster, type MasterEndpoint, masterEndpointOf } from './master-endpoint.js';
+import { isAgentsRefusal, isDenial } from './mesos-phrases.js';
 import type { Unrepeatable } from './unconfirmed-change.js';
 
 const HEADERS = { 'Content-Type': 'application/json', Accept: 'application/json' };

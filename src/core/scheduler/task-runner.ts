@@ -15,6 +15,7 @@ import {
   killTask,
   mayReturn,
   showsAStart,
+  showsNothingRan,
   taskIdSeries,
 } from './task-updates.js';
 
@@ -166,9 +167,4 @@ export class TaskRunner {
     this.#queue.add(task);
     task.observer.onRequeued();
   }
-}
-
-/** An agent keeps a task until its end is acknowledged, so one that a registered agent does not have never got there. */
-function showsNothingRan({ state, reason }: TaskStatus): boolean {
-  return state === 'TASK_DROPPED' || (state === 'TASK_GONE' && reason === 'REASON_RECONCILIATION');
 }

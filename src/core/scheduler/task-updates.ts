@@ -1,5 +1,6 @@
 // What every scheduler here does about its tasks' ids and status updates.
 import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
+import { repeatsLatestState } from '../client/mesos-phrases.js';
 import { exitOf } from '../protocol/exit-status.js';
 import type { TaskState, TaskStatus } from '../protocol/messages.js';
 import { ACTIVE_STATES } from '../protocol/task-states.js';
@@ -42,6 +43,16 @@ export function isHearsayOfAnExit({ state, reason, uuid }: TaskStatus): boolean 
 
 export function showsAStart(status: TaskStatus): boolean {
   return status.state !== 'TASK_STAGING' && (!hasEnded(status) || exitOf(status) !== undefined);
+}
+
+/**
+ * For a task of which no start was heard. An agent keeps a task until its end is acknowledged, so one that a registered
+ * agent does not have never got there. An agent's own TASK_GONE, which reconciliation repeats, is of one that may have run.
+ */
+export function showsNothingRan(status: TaskStatus): boolean {
+  const { state, reason } = status;
+  const isUnknownToAgent = state === 'TASK_GONE' && reason === 'REASON_RECONCILIATION' && !repeatsLatestState(status);
+  return state === 'TASK_DROPPED' || isUnknownToAgent;
 }
 
 export function describeEnd({ state, reason, message }: TaskStatus): string {

@@ -122,6 +122,8 @@ test('never launches again what may have run', () => {
   const started = withOneLaunched();
   started.update(0, 'TASK_RUNNING');
   expect(started.update(0, 'TASK_GONE', reconciled)).toEqual(['x ended TASK_GONE']);
+  const repeated = { ...reconciled, message: 'Reconciliation: Latest task state' };
+  expect(withOneLaunched().update(0, 'TASK_GONE', repeated)).toEqual(['x ended TASK_GONE']);
   expect(withOneLaunched().update(0, 'TASK_UNREACHABLE', {})).toEqual(['KILL 0', 'x ended TASK_UNREACHABLE']);
 });
 

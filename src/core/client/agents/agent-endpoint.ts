@@ -3,7 +3,8 @@ import type { IncomingMessage } from 'node:http';
 import { ExitCode, messageOf, UserError } from '../../runtime/errors.js';
 import { type Access, urlAt } from '../access.js';
 import { credentialsRefused } from '../credentials-refused.js';
-import { AFTER_DENIAL, describeNetworkFailure, describeRefusal, isDenial, readBody, send } from '../http.js';
+import { AFTER_DENIAL, describeNetworkFailure, describeRefusal, readBody, send } from '../http.js';
+import { isDenial } from '../mesos-phrases.js';
 import type { AgentReport } from '../reports/agents.js';
 
 export class AgentEndpoint {

@@ -13,7 +13,8 @@ import {
 import type { Clock } from '../../runtime/clock.js';
 import { ExitCode, messageOf, UserError } from '../../runtime/errors.js';
 import type { Access } from '../access.js';
-import { AFTER_DENIAL, isDenial } from '../http.js';
+import { AFTER_DENIAL } from '../http.js';
+import { isDenial } from '../mesos-phrases.js';
 import {
   FIRST_CONNECTION_PATIENCE,
   type Upgrade,

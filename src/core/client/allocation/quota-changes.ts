@@ -2,6 +2,7 @@ import { badValue } from '../../flags/bad-value.js';
 import { parseSize } from '../../flags/units.js';
 import type { quota, Value } from '../../protocol/messages.js';
 import { UserError } from '../../runtime/errors.js';
+import { readQuotaRefusal } from '../mesos-phrases.js';
 import type { Operator } from '../operator.js';
 
 export type QuotaAmounts = Readonly<Record<string, Value.Scalar>>;
@@ -39,8 +40,8 @@ export async function updateQuota(
     await operator.call({ type: 'UPDATE_QUOTA', update_quota: { quota_configs, force } });
   } catch (cause) {
     if (!(cause instanceof UserError) || cause.code !== 'CALL_REFUSED') throw cause;
-    const [, reason = cause.message, mayForce] = /QuotaConfig: (.*?)( \(use 'force'.*|\.)?$/s.exec(cause.message) ?? [];
-    const nextStep = mayForce?.includes('force')
+    const { reason, mayForce } = readQuotaRefusal(cause.message);
+    const nextStep = mayForce
       ? 'Nothing was changed. Change the amounts, or repeat the command with --force.'
       : "Nothing was changed. 'mesosctl quota list' shows what is set.";
     throw new UserError(`The master refused that quota: ${reason}.`, { code: 'QUOTA_REFUSED', nextStep, cause });

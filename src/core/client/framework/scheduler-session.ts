@@ -8,8 +8,9 @@ import { RecordReader } from '../../protocol/recordio.js';
 import { SECOND, type Clock, type Timer } from '../../runtime/clock.js';
 import { ExitCode, UserError } from '../../runtime/errors.js';
 import { dialerFor, headersOf } from '../access.js';
-import { describeRefusal, IS_AN_AGENT, isAgentsRefusal, isDenial } from '../http.js';
+import { describeRefusal, IS_AN_AGENT } from '../http.js';
 import type { MasterEndpoint } from '../master-endpoint.js';
+import { isAgentsRefusal, isDenial, isOverRateLimit, isStaleSubscription } from '../mesos-phrases.js';
 import { CallPipeline } from './call-pipeline.js';
 import type { ShortReply } from './reply-reader.js';
 
@@ -17,9 +18,6 @@ const SCHEDULER_PATH = '/api/v1/scheduler';
 export const HEARTBEAT_INTERVAL_DEFAULT = 15 * SECOND;
 export const MISSED_HEARTBEATS_MAX = 3;
 const EVENT_BYTES_MAX = 256 * 1024 * 1024;
-
-/** Mesos answers 400 both to a call that is wrong and to one whose subscription it has forgotten. */
-const STALE_SUBSCRIPTION = /stream.id|framework cannot be found/i;
 
 export interface SessionListener {
   onEvent(event: scheduler.Event): void;
@@ -30,7 +28,7 @@ export interface SessionListener {
 export function masterRefused(what: string, reason: string): UserError {
   return new UserError(`The master refused ${what}: ${reason.trim().replace(/\.$/, '')}.`, {
     code: 'MASTER_REFUSED',
-    nextStep: /capacity\(\d+\) exceeded/.test(reason)
+    nextStep: isOverRateLimit(reason)
       ? "Run fewer tasks at once, or have this principal's share of --rate_limits raised."
       : "Check the role and the user against what the master allows. The master's log has the details.",
     exitCode: ExitCode.couldNotRun,
@@ -130,7 +128,7 @@ export class SchedulerSession {
   }
 
   #onReply({ status, body }: ShortReply): void {
-    if (status === 400 && !STALE_SUBSCRIPTION.test(body)) this.#end(masterRefused('a call', body));
+    if (status === 400 && !isStaleSubscription(body)) this.#end(masterRefused('a call', body));
     else if (status === 429 || (status === 403 && isDenial(body))) this.#end(masterRefused('a call', body));
     else if (status === 413) this.#end(masterRefused('a call', 'it is too large'));
     else if (status >= 300) this.#end(new Error(`it answered a call with ${status} ${body}`.trim()));

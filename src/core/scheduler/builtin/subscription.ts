@@ -1,4 +1,5 @@
 // The built-in scheduler's standing with the master: one framework, for ever, in the roles that its work names.
+import { isAboutRoles, isFrameworkRemoved } from '../../client/mesos-phrases.js';
 import { MOVES_BEFORE_DRAIN_LABEL, SYNCS_LAUNCHES_LABEL } from '../../protocol/extensions.js';
 import type { FrameworkInfo, scheduler } from '../../protocol/messages.js';
 import { DAY, MINUTE, SECOND, type Timer } from '../../runtime/clock.js';
@@ -144,11 +145,11 @@ export class Subscription {
     this.#connection = undefined;
     this.#reconnection = clock.after(RECONNECT_DELAY, () => this.#connect());
     this.#lose(message);
-    if (/framework has been removed|completed framework/i.test(message)) {
+    if (isFrameworkRemoved(message)) {
       this.#record.frameworkId = undefined;
       ledger.put('framework', this.#record);
       this.listener.onRemoved();
-    } else if (/\broles?\b/i.test(message)) this.#setAsideRole(message);
+    } else if (isAboutRoles(message)) this.#setAsideRole(message);
   }
 
   /** One role that the master will not have must not stop the work of all the others. */

@@ -26,6 +26,7 @@ import { TaskRunner, type TaskHandle } from '../task-runner.js';
 import type { TaskSpec } from '../task-spec.js';
 import { describeEnd } from '../task-updates.js';
 import { watchWait } from '../wait-watcher.js';
+import { couldNotRun } from './failures.js';
 import { hasInput, objectingToInput } from './sandbox-input.js';
 
 /** When one source tells of a failure, another that knows its cause gets this long to speak. */
@@ -265,34 +266,4 @@ function objectorFor({ spec, stdio: { stdin }, stdinKind, operator, clock }: Run
   const access = (): Access => operator.access;
   if (spec.files) return objectingToFiles(access);
   return stdin && stdinKind === 'redirected' ? objectingToInput(stdin, access, clock) : undefined;
-}
-
-function agentGone(status: TaskStatus, { host }: Launch, hasStarted: boolean): UserError {
-  const fate = status.message?.endsWith('unregistered') ? 'left the cluster' : 'was lost';
-  return new UserError(`The agent ${host.hostname} ${fate}. ${describeEnd(status)}`, {
-    code: hasStarted ? 'TASK_LOST' : 'TASK_NOT_STARTED',
-    nextStep: `${hasStarted ? 'The task may have done part of its work. ' : ''}Run it again, for another agent to take.`,
-    exitCode: ExitCode.couldNotRun,
-  });
-}
-
-/** An Apache Mesos agent leaves these causes out of the status. */
-function afterFailedStart(status: TaskStatus | undefined): string {
-  if (status?.message?.match(/fetch all URIs.*: exited with status \d+$/))
-    return `'mesosctl task logs --stderr ${status.task_id.value}' has the fetcher's own error.`;
-  if (status?.message?.endsWith('unknown container'))
-    return 'If the task has an --image, its agent needs --containerizers=docker,mesos.';
-  return 'Remove that cause and run it again.';
-}
-
-function couldNotRun(status: TaskStatus | undefined, launch: Launch | undefined, hasStarted: boolean): UserError {
-  if (launch && status?.reason === 'REASON_AGENT_REMOVED') return agentGone(status, launch, hasStarted);
-  const agent = launch ? `'mesosctl agent show ${launch.agentId}'` : "'mesosctl agent list'";
-  return new UserError(status ? describeEnd(status) : 'The task was never launched.', {
-    code: hasStarted ? 'TASK_LOST' : 'TASK_NOT_STARTED',
-    nextStep: hasStarted
-      ? `It had started, and may have done part of its work. Look at its agent with ${agent}, then run it again.`
-      : afterFailedStart(status),
-    exitCode: ExitCode.couldNotRun,
-  });
 }

@@ -1,6 +1,8 @@
 // What a task's last status means for the work that it was doing, and how to say so.
+import { commandEndIn } from '../../../client/mesos-phrases.js';
 import { exitOf } from '../../../protocol/exit-status.js';
 import type { TaskState, TaskStatus } from '../../../protocol/messages.js';
+import { showsNothingRan } from '../../task-updates.js';
 import type { TaskOutcome, TaskRecord } from '../storage/records.js';
 import { timeLimitCause } from './task.js';
 
@@ -15,13 +17,9 @@ const LOST_STATES: ReadonlySet<TaskState> = new Set([
 /** What the master says of a task without any word from its agent. */
 const UNCONFIRMED_STATES: ReadonlySet<TaskState> = new Set(['TASK_STAGING', 'TASK_UNREACHABLE']);
 
-/** An agent keeps a task until we acknowledge its end, so one that it does not know and never spoke of never ran. */
-function neverRan({ history }: TaskRecord, { state, reason, message }: TaskStatus): boolean {
-  const wasHeardOf = history.some((event) => event.state !== undefined && !UNCONFIRMED_STATES.has(event.state));
-  // Reconciliation also repeats an agent's own TASK_GONE, of a task that may have run. Only the message tells them apart.
-  const isUnknownToAgent =
-    state === 'TASK_GONE' && reason === 'REASON_RECONCILIATION' && !message?.includes('Latest task state');
-  return !wasHeardOf && (state === 'TASK_DROPPED' || isUnknownToAgent);
+function neverRan({ history }: TaskRecord, status: TaskStatus): boolean {
+  const wasHeardOf = history.some(({ state }) => state !== undefined && !UNCONFIRMED_STATES.has(state));
+  return !wasHeardOf && showsNothingRan(status);
 }
 
 function outcomeOf(record: TaskRecord, status: TaskStatus): TaskOutcome {
@@ -48,8 +46,8 @@ function causeOf(record: TaskRecord, status: TaskStatus, outcome: TaskOutcome): 
   if (outcome === 'lost') return told('was lost');
   if (state === 'TASK_ERROR') return told('was refused by the master');
   if (state === 'TASK_KILLED' && (status.healthy ?? record.healthy) === false) return failedCheck(record);
-  if (/^Command (?:exited|terminated) /.test(message)) return message.slice('Command '.length);
-  return told(state === 'TASK_FINISHED' ? 'finished' : state === 'TASK_KILLED' ? 'was killed' : 'failed');
+  const verb = state === 'TASK_FINISHED' ? 'finished' : state === 'TASK_KILLED' ? 'was killed' : 'failed';
+  return commandEndIn(message) ?? told(verb);
 }
 
 function failedCheck({ history }: TaskRecord): string {
