@@ -1,6 +1,6 @@
 // Each detached daemon leaves a file in the state directory, by which later commands find it and stop it.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stateDirectory } from '../flags/state-directory.js';
 import { SECOND } from '../runtime/clock.js';
@@ -86,17 +86,35 @@ function removeRecord(path: string): void {
   for (const file of [path, pipeBeside(path)]) rmSync(file, { force: true });
 }
 
-function readLiveRecord(path: string): StoredRecord | undefined {
+function readRecord(path: string): Partial<StoredRecord> | undefined {
   try {
-    const record = JSON.parse(readFileSync(path, 'utf8')) as StoredRecord;
-    if (record.format !== FORMAT || !Number.isInteger(record.daemon.pid) || !record.identity) return undefined;
-    if (processIdentity(record.daemon.pid) === record.identity) return record;
-    removeRecord(path);
-    return undefined;
+    return { ...(JSON.parse(readFileSync(path, 'utf8')) as StoredRecord) };
   } catch {
     // It was removed meanwhile, or damaged by a crash. Either way it names no process that is safe to signal.
     return undefined;
   }
+}
+
+function readLiveRecord(path: string): StoredRecord | undefined {
+  const { format = 0, identity, daemon } = readRecord(path) ?? {};
+  if (format > FORMAT) refuseIfRunning(path, format);
+  if (format !== FORMAT || !identity || !daemon || !Number.isInteger(daemon.pid)) return undefined;
+  if (processIdentity(daemon.pid) === identity) return { format, identity, daemon };
+  removeRecord(path);
+  return undefined;
+}
+
+/** To pass over a newer release's daemon would be to say that none runs. Only the file's name can be relied on. */
+function refuseIfRunning(path: string, format: number): void {
+  const [, kind, pid] = /^(\w+)-(\d+)\.json$/.exec(basename(path)) ?? [];
+  if (pid === undefined || processIdentity(Number(pid)) === undefined) return;
+  throw new UserError(
+    `The record of the detached ${kind} has the format ${format}, and this release reads ${FORMAT}.`,
+    {
+      code: 'STORE_FORMAT_UNKNOWN',
+      nextStep: `Use the release that started it, or a later one. If process ${pid} is not that ${kind}, remove ${path}.`,
+    },
+  );
 }
 
 function stillRunning({ kind, pid, log_file }: DetachedDaemon): UserError {

@@ -32,7 +32,6 @@ test.each([
     'is of an earlier process with the same id',
     (text: string) => JSON.stringify({ ...JSON.parse(text), identity: 'earlier' }),
   ],
-  ['is in a newer format', (text: string) => JSON.stringify({ ...JSON.parse(text), format: 2 })],
   ['was torn', (text: string) => text.slice(0, 20)],
 ])('no signal is sent if the record %s', async (_, change) => {
   const { sleeper, daemon, records, path } = recordedProcess();
@@ -41,4 +40,15 @@ test.each([
   await records.stop(daemon, 'SIGTERM');
   sleeper.child.kill('SIGHUP');
   expect((await sleeper.ended).signal).toBe('SIGHUP');
+});
+
+test('a record in a newer format is refused while its process runs, and passed over afterwards', async () => {
+  const { sleeper, daemon, records, path } = recordedProcess();
+  writeFileSync(path, JSON.stringify({ format: 2 }));
+  const refusal = { code: 'STORE_FORMAT_UNKNOWN', nextStep: expect.stringContaining(path) };
+  expect(() => records.running()).toThrow(expect.objectContaining(refusal));
+  await expect(records.stop(daemon, 'SIGTERM')).rejects.toMatchObject(refusal);
+  sleeper.child.kill('SIGHUP');
+  expect((await sleeper.ended).signal).toBe('SIGHUP');
+  expect(records.running()).toEqual([]);
 });

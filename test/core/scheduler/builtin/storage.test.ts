@@ -49,7 +49,7 @@ test('once the store has failed, the host is told and the master is not', async 
 test('the state of a later release is refused', async () => {
   const world = await simulateScheduler({ agents: 0 });
   await world.cluster.store.write([{ key: SCHEDULER_FORMAT_KEY, value: Buffer.from('2') }]);
-  await expect(world.start()).rejects.toMatchObject({ code: 'STORE_TOO_NEW' });
+  await expect(world.start()).rejects.toMatchObject({ code: 'STORE_FORMAT_UNKNOWN' });
 });
 
 test("an app's versions, deployments and ended tasks are bounded", async () => {

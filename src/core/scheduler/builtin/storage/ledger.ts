@@ -6,7 +6,7 @@ import { SCHEDULER_FORMAT_KEY, SCHEDULER_PREFIX } from '../../../store/keys.js';
 import type { Change, Store } from '../../../store/store.js';
 import type { AppRecord, DeploymentRecord, FrameworkRecord, RunRecord, TaskRecord, VersionRecord } from './records.js';
 
-export const SCHEDULER_FORMAT_VERSION = 1;
+const FORMAT = 1;
 
 interface Records {
   framework: FrameworkRecord;
@@ -21,18 +21,18 @@ export type Stored = { readonly [Sort in keyof Records]: Records[Sort][] };
 
 const keyOf = (sort: keyof Records, id: string): string => `${SCHEDULER_PREFIX}${sort}/${id}`;
 
+async function checkFormat(store: Store): Promise<void> {
+  const [stored] = (await store.read(SCHEDULER_FORMAT_KEY)).values();
+  const format = stored && Buffer.from(stored).toString();
+  if (format === undefined || format === String(FORMAT)) return;
+  throw new UserError(`The scheduler's state has the format ${format}, and this release reads ${FORMAT}.`, {
+    code: 'STORE_FORMAT_UNKNOWN',
+    nextStep: 'Run the release that wrote it or a later one. Nothing was changed.',
+  });
+}
+
 export async function loadRecords(store: Store): Promise<Stored> {
-  const [format] = (await store.read(SCHEDULER_FORMAT_KEY)).values();
-  const version = format && Number(Buffer.from(format).toString());
-  if (version !== undefined && version !== SCHEDULER_FORMAT_VERSION) {
-    throw new UserError(
-      `The scheduler's state has format ${version}; this release reads ${SCHEDULER_FORMAT_VERSION}.`,
-      {
-        code: 'STORE_TOO_NEW',
-        nextStep: 'Run the release of mesosctl that wrote it, or a later one.',
-      },
-    );
-  }
+  await checkFormat(store);
   const all = async <Sort extends keyof Records>(sort: Sort): Promise<Records[Sort][]> =>
     [...(await store.read(keyOf(sort, ''))).values()].map(
       (bytes) => JSON.parse(Buffer.from(bytes).toString()) as Records[Sort],
@@ -98,7 +98,7 @@ export class Ledger {
 
   #takeChanges(): Change[] {
     if (this.#changed.size > 0 && !this.#hasFormat) {
-      this.#changed.set(SCHEDULER_FORMAT_KEY, SCHEDULER_FORMAT_VERSION);
+      this.#changed.set(SCHEDULER_FORMAT_KEY, FORMAT);
       this.#hasFormat = true;
     }
     const changes = [...this.#changed].map(([key, record]) => ({
