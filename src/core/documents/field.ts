@@ -163,7 +163,7 @@ export class Field {
   }
 
   problem(what: string, nextStep: string): UserError {
-    return badFile(this.place, what, nextStep);
+    return badFile(this.place, what, nextStep, this.path);
   }
 
   #pathTo(name: string): string {

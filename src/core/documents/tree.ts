@@ -18,9 +18,22 @@ export interface Member {
   readonly value: Tree;
 }
 
+/** Its message is the place and the problem. An API that reports them apart need not take that to pieces. */
+export class BadFileError extends UsageError {
+  constructor(
+    place: string,
+    readonly problem: string,
+    nextStep: string,
+    /** Of the field, and empty for the whole file. */
+    readonly path: string,
+  ) {
+    super(`${place}: ${problem}`, { code: 'BAD_FILE', nextStep });
+  }
+}
+
 /** `place` is the file, with the line and the field where they are known. */
-export function badFile(place: string, problem: string, nextStep: string): UsageError {
-  return new UsageError(`${place}: ${problem}`, { code: 'BAD_FILE', nextStep });
+export function badFile(place: string, problem: string, nextStep: string, path = ''): UsageError {
+  return new BadFileError(place, problem, nextStep, path);
 }
 
 export function unreadableFile(file: string, error: unknown, nextStep: string): UsageError {

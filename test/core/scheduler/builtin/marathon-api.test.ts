@@ -107,6 +107,12 @@ describe('apps', () => {
     expect(json.details[0].errors.join()).toContain('cpus');
   });
 
+  test("a problem's path is its field's, whatever the field is called", async () => {
+    const { call } = await marathon();
+    const { json } = await call('POST', '/apps', { ...WEB, env: { 'A: B': [] }, constraints: [['rack']] });
+    expect(json.details.map(({ path }) => path).sort()).toEqual(['/constraints(0)', '/env/A: B']);
+  });
+
   test('a deployment locks its app, and a list changes nothing unless all of it may', async () => {
     const { call, get } = await marathon(WEB);
     const { deploymentId: id } = (await call('POST', `${AT}/restart`)).json;

@@ -6,6 +6,18 @@ import { UsageError, UserError } from '../../../runtime/errors.js';
 const PROBLEMS_MAX = 200;
 const NOTICES_MAX = 200;
 
+export class ManyProblemsError extends UsageError {
+  constructor(
+    file: string,
+    readonly problems: readonly UserError[],
+  ) {
+    const count = problems.length > PROBLEMS_MAX ? `over ${PROBLEMS_MAX}` : problems.length;
+    const lines = problems.map(({ message, nextStep }) => `  ${message}\n    ${nextStep}`);
+    const nextStep = 'Nothing was changed. Correct them and try again.';
+    super([`${file} has ${count} problems:`, ...lines].join('\n'), { code: 'BAD_FILE', nextStep });
+  }
+}
+
 export class Findings {
   readonly #problems: { readonly line: number; readonly error: UserError }[] = [];
   readonly #notices: { readonly line: number; readonly text: string }[] = [];
@@ -49,10 +61,6 @@ export class Findings {
 
   #error(): UserError {
     const errors = this.#problems.toSorted((a, b) => a.line - b.line).map(({ error }) => error);
-    if (errors[0] && errors.length === 1) return errors[0];
-    const count = errors.length > PROBLEMS_MAX ? `over ${PROBLEMS_MAX}` : errors.length;
-    const lines = errors.map(({ message, nextStep }) => `  ${message}\n    ${nextStep}`);
-    const nextStep = 'Nothing was changed. Correct them and try again.';
-    return new UsageError([`${this.file} has ${count} problems:`, ...lines].join('\n'), { code: 'BAD_FILE', nextStep });
+    return errors[0] && errors.length === 1 ? errors[0] : new ManyProblemsError(this.file, errors);
   }
 }

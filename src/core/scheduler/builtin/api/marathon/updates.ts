@@ -1,6 +1,8 @@
 // From what a client sends for an app to the change that it means.
 import { isDeepStrictEqual } from 'node:util';
-import { UsageError } from '../../../../runtime/errors.js';
+import { BadFileError } from '../../../../documents/tree.js';
+import { UsageError, type UserError } from '../../../../runtime/errors.js';
+import { ManyProblemsError } from '../../../apps/checking/findings.js';
 import { type Deployable, INSTANCES_MAX, isLongRunning, type Json, type JsonObject } from '../../../apps/deployable.js';
 import { appOf, checkDefinitions, fieldOfValue } from '../../../apps/deployables.js';
 import type { App, Version } from '../../deployments/app.js';
@@ -11,7 +13,6 @@ import { currentDefinitionJson, STATUS_FIELDS } from './app-json.js';
 import { appIdOf, type Detail, invalid, isJsonObject, locked, Refusal, unlessLocked } from './requests.js';
 
 const SOURCE = 'The request';
-const PROBLEM = new RegExp(`^\\s*${SOURCE}(?:, (.+?))?: (.*)$`);
 /** Each pair is two ways to say one thing, so an update that gives one drops the other. */
 const ALTERNATIVES = [
   ['cmd', 'args'],
@@ -30,25 +31,18 @@ export interface UpdateOptions extends ChangeOptions {
   readonly isPartial: boolean;
 }
 
-/** A line that names no place goes with the one before it. */
-function detailsOf({ message, nextStep }: UsageError): Detail[] {
-  const details: { path: string; errors: string[] }[] = [];
-  for (const line of message.split('\n')) {
-    const [, field = '', problem] = PROBLEM.exec(line) ?? [];
-    const path = `/${field.replaceAll('.', '/').replaceAll(/\[(\d+)\]/g, '($1)')}`;
-    if (problem === undefined) details.at(-1)?.errors.push(line.trim());
-    else details.push({ path, errors: [problem] });
-  }
-  if (details.length === 0) return [{ path: '/', errors: [message, nextStep] }];
-  if (details.length === 1) details[0]?.errors.push(nextStep);
-  return details;
+/** Marathon writes `healthChecks[0].path` as `/healthChecks(0)/path`. */
+function detailOf(error: UserError): Detail {
+  const { path, problem } = error instanceof BadFileError ? error : { path: '', problem: error.message };
+  return { path: `/${path.replaceAll('.', '/').replaceAll(/\[(\d+)\]/g, '($1)')}`, errors: [problem, error.nextStep] };
 }
 
 function validated<T>(check: () => T): T {
   try {
     return check();
   } catch (error) {
-    throw error instanceof UsageError ? invalid(...detailsOf(error)) : error;
+    if (!(error instanceof UsageError)) throw error;
+    throw invalid(...(error instanceof ManyProblemsError ? error.problems : [error]).map(detailOf));
   }
 }
 
