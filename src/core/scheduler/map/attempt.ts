@@ -1,22 +1,16 @@
 // One task for one line, from its submission until it has ended and its output is held whole.
 import { AttachUnsupportedError, type AgentStreams } from '../../client/agents/agent-streams.js';
 import type { Operator } from '../../client/operator.js';
-import { exitOf, shellExitCode } from '../../protocol/exit-status.js';
 import type { TaskStatus } from '../../protocol/messages.js';
 import type { Clock, Timer } from '../../runtime/clock.js';
 import { ExitCode, messageOf } from '../../runtime/errors.js';
-import type { AgentLinks } from '../agent-links.js';
-import { needsExplaining } from '../attached.js';
+import type { Subscription } from '../attached-framework.js';
+import { exitCodeOf, needsExplaining } from '../attached.js';
 import type { Launch } from '../launch-queue.js';
 import type { TaskHandle, TaskObserver } from '../task-runner.js';
 import type { TaskSpec } from '../task-spec.js';
 import { describeEnd } from '../task-updates.js';
 import type { HeldOutput, LineState } from './line-result.js';
-
-export interface Subscription {
-  readonly frameworkId: string;
-  readonly agents: AgentLinks;
-}
 
 export interface AttemptContext {
   readonly clock: Clock;
@@ -150,9 +144,8 @@ function lost(message: string, deservesRerun = true): Ending {
 function endingOf(status: TaskStatus | undefined): Ending {
   if (status === undefined) return lost('The task was never launched.', false);
   if (wentWithItsAgent(status)) return lost(describeEnd(status));
-  const exit = exitOf(status);
-  if (exit === undefined) return lost(describeEnd(status), false);
-  const exitCode = shellExitCode(exit);
+  const exitCode = exitCodeOf(status);
+  if (exitCode === undefined) return lost(describeEnd(status), false);
   const message = needsExplaining(status) ? describeEnd(status) : undefined;
   return { state: status.state === 'TASK_FINISHED' ? 'succeeded' : 'failed', exitCode, message };
 }

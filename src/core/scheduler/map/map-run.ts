@@ -2,9 +2,11 @@
 //
 // A line is read into the backlog, becomes a job when there is room, and is printed and then logged in its turn.
 // Each stage is bounded, so a slow reader of the output holds up the reading of the input.
+import { AttachMode } from '../../net/attach-frames.js';
 import type { Timer } from '../../runtime/clock.js';
 import { RecentSet } from '../../runtime/collections.js';
 import { ExitCode } from '../../runtime/errors.js';
+import { AttachedFramework, type AttachedFrameworkOptions } from '../attached-framework.js';
 import { KILL_PATIENCE } from '../attached.js';
 import type { Launch } from '../launch-queue.js';
 import type { TaskSpec } from '../task-spec.js';
@@ -13,7 +15,6 @@ import type { JobLog } from './job-log.js';
 import { LineJob, type JobContext } from './line-job.js';
 import { printLine, type OutputStyle, type WriteOutput } from './line-printer.js';
 import type { LineResult } from './line-result.js';
-import { MapFramework, type MapFrameworkOptions } from './map-framework.js';
 import { SpoolSpace } from './spool.js';
 import { Wakeup } from './wakeup.js';
 
@@ -24,7 +25,7 @@ const BACKLOG_CHARS_MAX = 1024 * 1024;
 const UNPRINTED_LINES_MAX = 1024;
 const MENTIONED_AGENTS_MAX = 1024;
 
-export interface MapOptions extends MapFrameworkOptions {
+export interface MapOptions extends AttachedFrameworkOptions {
   readonly lines: AsyncIterable<InputLine>;
   readonly taskFor: (line: string) => TaskSpec;
   readonly jobs: number;
@@ -55,7 +56,7 @@ export class MapRun {
   readonly exitCode: Promise<number>;
   readonly progress: MapProgress = { read: 0, bytesRead: 0, isInputOver: false, running: 0, done: 0, failed: 0 };
 
-  readonly #framework: MapFramework;
+  readonly #framework: AttachedFramework;
   readonly #context: JobContext;
   readonly #backlog: InputLine[] = [];
   readonly #active = new Set<LineJob>();
@@ -77,7 +78,9 @@ export class MapRun {
     const { clock, operator, timeout, retries, temporaryDirectory } = options;
     const onFailure = (error: unknown): void => this.#fail(error);
     this.exitCode = new Promise((resolve) => (this.#settle = resolve));
-    const framework = (this.#framework = new MapFramework(options, {
+    const framework = (this.#framework = new AttachedFramework(options, {
+      name: 'map',
+      attachMode: AttachMode.output,
       onAgentLost: (agentId) => this.#active.forEach((job) => job.onAgentLost(agentId)),
       onFailure,
     }));
@@ -157,7 +160,8 @@ export class MapRun {
 
   #onPlacement(change: number): void {
     this.progress.running += change;
-    if (change > 0) this.#framework.onLaunched();
+    // An agent could hold these tasks. If it goes, it or a replacement is worth waiting for.
+    if (change > 0) this.#framework.allowQueueing();
     this.#framework.setStalled(this.progress.running === 0 && this.#active.size > 0);
   }
 

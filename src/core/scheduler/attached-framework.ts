@@ -1,24 +1,29 @@
-// The one subscription that all of a map's tasks share, and what the user is told when the cluster holds them up.
+// The subscription of a `run` or a `map`, and what the user is told when the cluster holds its tasks up.
 import assert from 'node:assert';
-import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
-import type { Operator } from '../../client/operator.js';
-import { ATTACH_LABEL, AttachMode } from '../../net/attach-frames.js';
-import type { Clock, Timer } from '../../runtime/clock.js';
-import type { Random } from '../../runtime/random.js';
-import { AgentLinks } from '../agent-links.js';
-import { AgentVetting, objectingToFiles } from '../agent-vetting.js';
-import { DISCONNECTION_REMARK, MENTION_DISCONNECTION_AFTER } from '../attached.js';
-import { hostsOfAgents } from '../matching/hosts.js';
-import type { Host } from '../matching/needs.js';
-import { TaskRunner, type TaskHandle, type TaskObserver } from '../task-runner.js';
-import type { TaskSpec } from '../task-spec.js';
-import { watchWait } from '../wait-watcher.js';
-import type { Subscription } from './attempt.js';
+import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
+import type { Operator } from '../client/operator.js';
+import { ATTACH_LABEL } from '../net/attach-frames.js';
+import { type Clock, SECOND, type Timer } from '../runtime/clock.js';
+import type { Random } from '../runtime/random.js';
+import { AgentLinks } from './agent-links.js';
+import { AgentVetting, objectingToFiles, type Objector } from './agent-vetting.js';
+import { hostsOfAgents } from './matching/hosts.js';
+import type { Host } from './matching/needs.js';
+import { TaskRunner, type TaskHandle, type TaskObserver } from './task-runner.js';
+import type { TaskSpec } from './task-spec.js';
+import { watchWait } from './wait-watcher.js';
 
-const ATTACH_OUTPUT = { key: ATTACH_LABEL, value: AttachMode.output };
+/** Most lost connections are back sooner, and are not worth a word. */
+const MENTION_DISCONNECTION_AFTER = 2 * SECOND;
+const DISCONNECTION_REMARK = 'Lost the connection to the master. Trying to reach it again.';
 
-export interface MapFrameworkOptions {
-  /** What every line's task has in common. */
+export interface Subscription {
+  readonly frameworkId: string;
+  readonly agents: AgentLinks;
+}
+
+export interface AttachedFrameworkOptions {
+  /** What all of its tasks have in common. */
   readonly spec: TaskSpec;
   readonly mayQueue: boolean;
   readonly link: SchedulerLink;
@@ -29,12 +34,19 @@ export interface MapFrameworkOptions {
   readonly remark: (text: string) => void;
 }
 
-export interface MapFrameworkListener {
-  onAgentLost(agentId: string): void;
+/** What differs between the commands. */
+export interface AttachedCommand {
+  /** Its tasks' ids start with this. */
+  readonly name: 'run' | 'map';
+  /** The value of each task's attach label. */
+  readonly attachMode: string;
+  /** Asked about each agent, if the tasks have no files. Those that have are kept off Apache Mesos's agents anyway. */
+  readonly objector?: Objector;
+  onAgentLost?(agentId: string): void;
   onFailure(error: unknown): void;
 }
 
-export class MapFramework {
+export class AttachedFramework {
   isConnected = false;
   readonly #runner: TaskRunner;
   readonly #vetting: AgentVetting | undefined;
@@ -43,31 +55,27 @@ export class MapFramework {
   #wait: Timer | undefined;
   #disconnection: Timer | undefined;
   #isStalled = false;
-  #hasLaunched = false;
+  #waitsForAnyAgent = false;
 
   constructor(
-    private readonly options: MapFrameworkOptions,
-    private readonly listener: MapFrameworkListener,
+    private readonly options: AttachedFrameworkOptions,
+    private readonly command: AttachedCommand,
   ) {
     const { spec, link, operator, clock, random } = options;
-    this.#vetting =
-      spec.files &&
-      new AgentVetting(
-        objectingToFiles(() => operator.access),
-        () => this.#watchWait(),
-      );
+    const objector = spec.files ? objectingToFiles(() => operator.access) : command.objector;
+    this.#vetting = objector && new AgentVetting(objector, () => this.#watchWait());
     this.#runner = new TaskRunner({
       link,
       clock,
       random,
-      idPrefix: 'map',
+      idPrefix: command.name,
       listHosts: this.#listHosts,
       vetting: this.#vetting,
       listener: {
         onConnected: (frameworkId) => this.#onConnected(frameworkId),
         onDisconnected: () => this.#onDisconnected(),
-        onAgentLost: (agentId) => listener.onAgentLost(agentId),
-        onFailure: (error) => listener.onFailure(error),
+        onAgentLost: (agentId) => command.onAgentLost?.(agentId),
+        onFailure: (error) => command.onFailure(error),
       },
     });
   }
@@ -78,7 +86,8 @@ export class MapFramework {
 
   /** The first task subscribes, so a map with nothing to do needs no cluster. */
   submit(spec: TaskSpec, observer: TaskObserver): TaskHandle {
-    const task = this.#runner.submit({ ...spec, labels: [...(spec.labels ?? []), ATTACH_OUTPUT] }, observer);
+    const attach = { key: ATTACH_LABEL, value: this.command.attachMode };
+    const task = this.#runner.submit({ ...spec, labels: [...(spec.labels ?? []), attach] }, observer);
     if (this.#state === 'unused') {
       this.#state = 'open';
       this.#runner.start();
@@ -86,16 +95,16 @@ export class MapFramework {
     return task;
   }
 
-  /** Stalled: tasks wait, and none is on an agent. To wait behind one's own tasks needs no explaining. */
+  /** It is stalled while tasks wait and none is on an agent. A wait behind its own tasks needs no explaining. */
   setStalled(isStalled: boolean): void {
     if (isStalled === this.#isStalled) return;
     this.#isStalled = isStalled;
     this.#watchWait();
   }
 
-  /** An agent could hold these tasks. If it goes, it or a replacement is worth waiting for. */
-  onLaunched(): void {
-    this.#hasLaunched = true;
+  /** From now on, tasks that fit no agent wait for one, as with `mayQueue`. */
+  allowQueueing(): void {
+    this.#waitsForAnyAgent = true;
   }
 
   /** Kills whatever still runs. */
@@ -134,12 +143,12 @@ export class MapFramework {
     const { spec, mayQueue, clock, remark } = this.options;
     this.#wait = watchWait({
       needs: spec.needs,
-      mayQueue: mayQueue || this.#hasLaunched,
+      mayQueue: mayQueue || this.#waitsForAnyAgent,
       clock,
       listHosts: this.#listHosts,
       vetting: this.#vetting,
       onWaiting: remark,
-      onHopeless: (error) => this.listener.onFailure(error),
+      onHopeless: (error) => this.command.onFailure(error),
     });
   }
 }
