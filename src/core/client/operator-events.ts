@@ -9,7 +9,7 @@ import { ExitCode, UserError } from '../runtime/errors.js';
 import { HEARTBEAT_INTERVAL_DEFAULT, MISSED_HEARTBEATS_MAX } from './framework/scheduler-session.js';
 import { describeNetworkFailure } from './http.js';
 import type { Operator } from './operator.js';
-import { ridingOutRestarts } from './polling.js';
+import { pause, ridingOutRestarts } from './polling.js';
 
 /** Keeps a master that drops every reader from being asked in a busy loop. */
 const RESUBSCRIPTION_PAUSE = 100;
@@ -57,7 +57,7 @@ export async function* operatorEvents(
     }
     if (!onGap || !operator.endpoint.hasStandbys) throw eventsLost(operator, why);
     onGap(eventsLost(operator, why));
-    await new Promise<void>((resolve) => clock.after(RESUBSCRIPTION_PAUSE, resolve));
+    await pause(clock, RESUBSCRIPTION_PAUSE);
   }
 }
 

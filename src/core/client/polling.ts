@@ -16,6 +16,20 @@ export interface WaitOptions {
   readonly timeout?: number;
 }
 
+/** Resolves after `duration`, or as soon as `until` aborts. */
+export function pause(clock: Clock, duration: number, until?: AbortSignal): Promise<void> {
+  if (until?.aborted) return Promise.resolve();
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      timer.cancel();
+      until?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = clock.after(duration, wake);
+    until?.addEventListener('abort', wake);
+  });
+}
+
 /** Yields after each pause. The pauses start short, so that a quick answer is seen quickly. */
 export async function* polling(clock: Clock, deadline = Infinity): AsyncGenerator<void> {
   for (
@@ -23,7 +37,7 @@ export async function* polling(clock: Clock, deadline = Infinity): AsyncGenerato
     clock.now() < deadline;
     interval = Math.min(interval * 1.5, POLL_INTERVAL_MAX)
   ) {
-    await new Promise<void>((resolve) => clock.after(Math.min(interval, deadline - clock.now()), resolve));
+    await pause(clock, Math.min(interval, deadline - clock.now()));
     yield;
   }
 }

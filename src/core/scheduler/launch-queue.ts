@@ -1,26 +1,26 @@
 // The tasks that wait for offers. It asks for offers only while a task waits, and answers each at once, unless a
 // starved task is collecting them.
 import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
-import type { Filters, Offer, OfferID, TaskInfo } from '../protocol/messages.js';
+import type { Offer, OfferID, TaskInfo } from '../protocol/messages.js';
 import { SECOND, type Clock } from '../runtime/clock.js';
-import { ensure, groupBy } from '../runtime/collections.js';
+import { ensure } from '../runtime/collections.js';
 import type { AgentVetting } from './agent-vetting.js';
 import type { Grant } from './matching/grant.js';
 import { hostsOfOffers, type OfferedHost } from './matching/hosts.js';
-import type { Host, TaskNeeds } from './matching/needs.js';
+import { dependsOnSiblings, type Host, type TaskNeeds } from './matching/needs.js';
 import { Placement } from './matching/placement.js';
 import { Siblings } from './matching/siblings.js';
+import { answerOffers, UNSUITABLE } from './offer-answers.js';
 import { OfferCollector } from './offer-collector.js';
 import { buildTask, type TaskIds, type TaskSpec } from './task-spec.js';
 
-/** What suits no waiting task will not suit one later. A filter lapses when more is free, and reviving clears it. */
-const FILTERS: Filters = { refuse_seconds: 5 };
+const FILTERS = { leftOver: UNSUITABLE, unused: UNSUITABLE };
 /**
  * Fair sharing stops favouring a framework that collects offers once it holds as much as its rivals use, so a long
  * stream of tasks passes one round of offers on this often. If nobody else wants them, they are back in a moment.
  */
 const GIVE_WAY_INTERVAL = SECOND;
-const GIVE_WAY_FILTERS: Filters = { refuse_seconds: 0.005 };
+const GIVE_WAY_FILTERS = { ...FILTERS, unused: { refuse_seconds: 0.005 } };
 
 export interface LaunchQueueOptions {
   readonly link: SchedulerLink;
@@ -65,7 +65,7 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
         clock,
         listHosts,
         revive: () => this.#revive(),
-        decline: (offers) => this.#reply(offers, []),
+        decline: (offers) => answerOffers(options.link, offers, [], FILTERS),
       });
   }
 
@@ -95,7 +95,7 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
     this.#siblingsOf(needs).remove(host);
     this.#launchedCount--;
     this.#watchForStarvation();
-    if (this.#waiting.has(needs) && needs.constraints?.some((each) => each.dependsOnSiblings)) this.#revive();
+    if (this.#waiting.has(needs) && dependsOnSiblings(needs)) this.#revive();
   }
 
   /** A subscription starts out wanting offers. One that replaces another may inherit its filters. */
@@ -126,7 +126,7 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
       for (const { task } of plan) this.#drop(task);
       // Before the offers go back, or what is left of them would only be offered to us again.
       this.#suppressIfIdle();
-      this.#reply(offers, plan);
+      answerOffers(this.options.link, offers, plan, FILTERS);
     }
     this.#launchedCount += plan.length;
     if (plan.length > 0 && this.#waiting.size > 0) this.#giveWayAt ??= this.options.clock.now() + GIVE_WAY_INTERVAL;
@@ -137,10 +137,7 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
   #givesWay(offers: readonly Offer[]): boolean {
     if (this.#giveWayAt === undefined || this.options.clock.now() < this.#giveWayAt) return false;
     this.#giveWayAt = undefined;
-    this.#decline(
-      offers.map(({ id }) => id),
-      GIVE_WAY_FILTERS,
-    );
+    answerOffers(this.options.link, offers, [], GIVE_WAY_FILTERS);
     return true;
   }
 
@@ -175,20 +172,6 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
   #planned({ task, host, grant }: Placed<Task>): Planned<Task> {
     const ids = { taskId: this.options.nextTaskId(), agentId: host.agentId };
     return { task, host, info: buildTask(task.spec, ids, grant), ...ids };
-  }
-
-  #reply(offers: readonly Offer[], plan: readonly Planned<Task>[]): void {
-    const unused = new Set<OfferID>(offers.map(({ id }) => id));
-    for (const [{ offerIds }, planned] of groupBy(plan, ({ host }) => host)) {
-      const operations = [{ type: 'LAUNCH', launch: { task_infos: planned.map(({ info }) => info) } }] as const;
-      this.options.link.send({ type: 'ACCEPT', accept: { offer_ids: offerIds, operations, filters: FILTERS } });
-      for (const id of offerIds) unused.delete(id);
-    }
-    this.#decline([...unused], FILTERS);
-  }
-
-  #decline(offer_ids: readonly OfferID[], filters: Filters): void {
-    if (offer_ids.length > 0) this.options.link.send({ type: 'DECLINE', decline: { offer_ids, filters } });
   }
 
   #drop(task: Task): boolean {

@@ -2,7 +2,7 @@
 // Such a task keeps the pieces of one agent until they add up, for a bounded time, and then leaves it alone as long.
 import type { Offer, OfferID } from '../protocol/messages.js';
 import { MINUTE, SECOND, type Clock, type Timer } from '../runtime/clock.js';
-import { matchCluster } from './matching/matcher.js';
+import { isHopeful, matchCluster } from './matching/matcher.js';
 import type { Host, TaskNeeds } from './matching/needs.js';
 
 const STARVED_AFTER = SECOND;
@@ -97,6 +97,6 @@ function candidatesAmong(hosts: readonly Host[], needs: TaskNeeds): Host[] {
     needs,
     hosts.filter(({ isInactive }) => !isInactive),
   );
-  const hopeful = refusals.filter(({ blockers }) => blockers.every(({ mayClear }) => mayClear));
+  const hopeful = refusals.filter(isHopeful);
   return [...fitting, ...hopeful.sort((a, b) => a.blockers.length - b.blockers.length).map(({ host }) => host)];
 }

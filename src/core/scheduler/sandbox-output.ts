@@ -4,6 +4,7 @@ import type { Access } from '../client/access.js';
 import { AgentEndpoint } from '../client/agents/agent-endpoint.js';
 import { OutputLostError, type TaskStdio } from '../client/agents/agent-streams.js';
 import { FIRST_CONNECTION_PATIENCE } from '../client/agents/agent-upgrade.js';
+import { pause } from '../client/polling.js';
 import { droppingChatter } from '../client/tasks/mesos-chatter.js';
 import { OutputFile } from '../client/tasks/output-file.js';
 import { formatHostPort } from '../flags/addresses.js';
@@ -73,17 +74,4 @@ async function* follow(name: string, options: SandboxOutputOptions): AsyncGenera
     interval = file.offset > offset ? POLL_INTERVAL_MIN : Math.min(1.5 * interval, POLL_INTERVAL_MAX);
     await pause(clock, interval, hasEnded ? undefined : ended);
   }
-}
-
-function pause(clock: Clock, duration: number, until: AbortSignal | undefined): Promise<void> {
-  if (until?.aborted) return Promise.resolve();
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      timer.cancel();
-      until?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = clock.after(duration, wake);
-    until?.addEventListener('abort', wake);
-  });
 }

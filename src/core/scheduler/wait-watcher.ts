@@ -1,9 +1,10 @@
 import { SECOND, type Clock, type Timer } from '../runtime/clock.js';
-import { ExitCode, UserError } from '../runtime/errors.js';
+import { ExitCode, type UserError } from '../runtime/errors.js';
 import type { AgentVetting } from './agent-vetting.js';
 import { matchCluster, type ClusterVerdict } from './matching/matcher.js';
 import type { Host, TaskNeeds } from './matching/needs.js';
-import { describeRefusals, describeWait } from './matching/wording.js';
+import { neverFits } from './matching/never-fits.js';
+import { describeWait } from './matching/wording.js';
 
 /** Nearly every task is launched sooner, and so never costs the master a list of its agents. */
 const FIRST_LOOK_AFTER = 100;
@@ -33,7 +34,7 @@ export function watchWait(options: WaitOptions): Timer {
     // A cluster with no agents at all may be just starting.
     const isHopeless = verdict?.outlook === 'never' && !(isFirstLook && hosts?.length === 0);
     const objection = isHopeless ? vetting?.objection : undefined;
-    if (isHopeless && !mayQueue) return onHopeless(objection ?? neverFits(verdict));
+    if (isHopeless && !mayQueue) return onHopeless(objection ?? neverFits('this task', verdict, ExitCode.couldNotRun));
     timer = clock.after(isFirstLook ? EXPLAIN_AFTER - FIRST_LOOK_AFTER : LOOK_INTERVAL, () => look(false));
     const news = verdict?.outlook ?? told ?? 'nothing known';
     if (isFirstLook || news === told) return;
@@ -57,17 +58,4 @@ export function watchWait(options: WaitOptions): Timer {
       timer.cancel();
     },
   };
-}
-
-function neverFits({ refusals }: ClusterVerdict): UserError {
-  const exitCode = ExitCode.couldNotRun;
-  if (refusals.length === 0) {
-    const nextStep = "Start one with 'mesosctl agent start', or add --queue to wait for one.";
-    return new UserError('The cluster has no agents.', { code: 'NO_AGENTS', nextStep, exitCode });
-  }
-  return new UserError(['No agent could ever hold this task:', ...describeRefusals(refusals)].join('\n'), {
-    code: 'TASK_NEVER_FITS',
-    nextStep: 'Change what the task asks for, or add --queue to wait for an agent that can hold it.',
-    exitCode,
-  });
 }

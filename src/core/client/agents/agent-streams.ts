@@ -87,7 +87,7 @@ export class AgentStreams {
     const path = `${ATTACH_PATH}?framework_id=${encodeURIComponent(frameworkId)}`;
     this.#agent = `${host}:${port}`;
     this.#upgrade = { host, port, access, path, protocol: ATTACH_PROTOCOL, clock, signal: this.#closing.signal };
-    this.#await(upgradeConnection(this.#upgrade, FIRST_CONNECTION_PATIENCE));
+    this.#adoptOnceOpen(upgradeConnection(this.#upgrade, FIRST_CONNECTION_PATIENCE));
   }
 
   /** It was closed, or has given up on reaching the agent. */
@@ -150,18 +150,16 @@ export class AgentStreams {
     for (const taskId of this.#attachments.keys()) this.#remove(taskId, failure);
   }
 
-  #await(connection: Promise<Socket>): void {
+  #adoptOnceOpen(connection: Promise<Socket>): void {
     connection.then(
       (socket) => (this.#failure ? socket.destroy() : this.#adopt(socket)),
-      (error: unknown) =>
-        this.#fail(
-          error instanceof UpgradeUnsupportedError
-            ? new AttachUnsupportedError(this.#agent)
-            : error instanceof UserError
-              ? error
-              : new OutputLostError(this.#agent, messageOf(error)),
-        ),
+      (error: unknown) => this.#fail(this.#explain(error)),
     );
+  }
+
+  #explain(error: unknown): UserError {
+    if (error instanceof UpgradeUnsupportedError) return new AttachUnsupportedError(this.#agent);
+    return error instanceof UserError ? error : new OutputLostError(this.#agent, messageOf(error));
   }
 
   #adopt(socket: Socket): void {
@@ -179,7 +177,7 @@ export class AgentStreams {
     for (const attachment of this.#attachments.values()) {
       if (attachment.state === 'attached') attachment.state = 'resuming';
     }
-    this.#await(upgradeAgain(this.#upgrade));
+    this.#adoptOnceOpen(upgradeAgain(this.#upgrade));
   }
 
   #receive(frame: Frame): void {

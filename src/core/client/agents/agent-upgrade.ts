@@ -7,10 +7,11 @@ import { UserError } from '../../runtime/errors.js';
 import { type Access, dialerFor, headersOf } from '../access.js';
 import { credentialsRefused } from '../credentials-refused.js';
 import { describeNetworkFailure, describeRefusal } from '../http.js';
+import { pause } from '../polling.js';
 
 export const FIRST_CONNECTION_PATIENCE = 10 * SECOND;
 /** As long as tasks outlive their agent by default. */
-export const RECONNECTION_PATIENCE = 15 * MINUTE;
+const RECONNECTION_PATIENCE = 15 * MINUTE;
 const HANDSHAKE_TIMEOUT = 10 * SECOND;
 const RETRY_DELAY_MIN = 20;
 const RETRY_DELAY_MAX = SECOND;
@@ -41,29 +42,19 @@ export async function upgradeConnection(upgrade: Upgrade, patience: number): Pro
       const isFinal = [UpgradeUnsupportedError, UpgradeForbiddenError, UserError].some((kind) => error instanceof kind);
       if (isFinal || upgrade.clock.now() >= deadline) throw error;
     }
-    await pause(upgrade, delay);
+    await pauseUnlessAborted(upgrade, delay);
   }
 }
 
 /** For after a connection has broken. */
 export async function upgradeAgain(upgrade: Upgrade): Promise<Socket> {
-  await pause(upgrade, RETRY_DELAY_MIN);
+  await pauseUnlessAborted(upgrade, RETRY_DELAY_MIN);
   return upgradeConnection(upgrade, RECONNECTION_PATIENCE);
 }
 
-function pause({ clock, signal }: Upgrade, delay: number): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = (): void => {
-      timer.cancel();
-      reject(signal.reason);
-    };
-    const timer = clock.after(delay, () => {
-      signal.removeEventListener('abort', abort);
-      resolve();
-    });
-    signal.addEventListener('abort', abort);
-  });
+async function pauseUnlessAborted({ clock, signal }: Upgrade, delay: number): Promise<void> {
+  await pause(clock, delay, signal);
+  signal.throwIfAborted();
 }
 
 async function shakeHands({ host, port, access, path, protocol, clock, signal }: Upgrade): Promise<Socket> {

@@ -4,7 +4,7 @@ import { type Clock, SECOND } from '../../runtime/clock.js';
 import { ExitCode, UserError } from '../../runtime/errors.js';
 import type { Operator } from '../operator.js';
 import { type Naming, pick } from '../pick.js';
-import { ABSENCE_MAX, polling, type WaitOptions } from '../polling.js';
+import { ABSENCE_MAX, isOutage, polling, type WaitOptions } from '../polling.js';
 import { AGENT_NAMING, type AgentReport, reportAgents } from '../reports/agents.js';
 
 /** A UUID, which is the master's, and a number. */
@@ -48,8 +48,7 @@ async function* agentLists(operator: Operator, clock: Clock, deadline: number): 
   let answeredAt = clock.now();
   for await (const _ of polling(clock, deadline)) {
     const answer = await operator.read('get_agents').catch((error: unknown) => {
-      const isAway = error instanceof UserError && error.code === 'MASTER_UNREACHABLE';
-      if (!isAway || clock.now() - answeredAt > ABSENCE_MAX) throw error;
+      if (!isOutage(error) || clock.now() - answeredAt > ABSENCE_MAX) throw error;
     });
     if (!answer) continue;
     answeredAt = clock.now();

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import type { Field } from '../../documents/field.js';
 import type { Workload } from './app.js';
+import type { Members } from './field-values.js';
 import { readApp } from './marathon-app.js';
-import type { Members } from './marathon-ports.js';
 import { readDeploy, requestAndDeploy } from './singularity.js';
 import { readTaskInfo } from './task-info.js';
 

@@ -9,6 +9,10 @@ export interface JsonObject {
   readonly [name: string]: Json | undefined;
 }
 
+export function isJsonObject(value: Json | undefined): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 export const INSTANCES_MAX = 100_000;
 
 export const APP_KINDS = ['service', 'worker', 'scheduled', 'on-demand', 'run-once'] as const;
@@ -98,8 +102,12 @@ export interface Deployable {
 /** Reads a document that was accepted once, so it refuses nothing that an earlier release stored. */
 export type ReadStored = (document: JsonObject) => Deployable;
 
+export function isJobKind(kind: AppKind): boolean {
+  return kind !== 'service' && kind !== 'worker';
+}
+
 export function isLongRunning({ kind }: Deployable): boolean {
-  return kind === 'service' || kind === 'worker';
+  return !isJobKind(kind);
 }
 
 export function delayAfter(failures: number, { first, factor, most }: Backoff): number {

@@ -1,16 +1,14 @@
 // The way in for definitions: from a user's file or request, or from the store.
 import assert from 'node:assert';
 import type { Field } from '../../documents/field.js';
-import { fieldOfValue } from '../../documents/value-field.js';
 import { FileCheck } from './checking/file-check.js';
 import { Findings } from './checking/findings.js';
-import type { Deployable, ReadStored } from './deployable.js';
 import { type DeployableApp, deployableOf } from './deployable-app.js';
+import type { Deployable, ReadStored } from './deployable.js';
 import type { AppDetails } from './details.js';
 import { changesBetween, type FieldChange } from './settings.js';
 import { detailsOf } from './stored.js';
 
-export { fieldOfValue };
 export type { AppDetails, FieldChange };
 
 export interface CheckedDefinitions {

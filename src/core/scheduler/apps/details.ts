@@ -71,7 +71,3 @@ export interface AppDetails extends Omit<App, 'format' | 'container'> {
   readonly timeLimitSeconds?: number;
   readonly allowOverlap: boolean;
 }
-
-export function isJobKind(kind: AppKind): boolean {
-  return kind !== 'service' && kind !== 'worker';
-}

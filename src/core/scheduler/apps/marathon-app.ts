@@ -3,19 +3,23 @@ import { posix } from 'node:path';
 import type { Field } from '../../documents/field.js';
 import { type Constraint, constraintOf, parseConstraint } from '../matching/constraints.js';
 import { type App, type Fetch, HEALTH_PROTOCOLS, type HealthCheck, PORT_MAX, type UpgradeStrategy } from './app.js';
-import { type Members, oneOf, readNetworking } from './marathon-ports.js';
+import { type Members, oneOf, pairsOf, texts, UNNAMED } from './field-values.js';
+import { readNetworking } from './marathon-ports.js';
 
-export const UNNAMED = '(unnamed)';
-
-export function texts(field: Field | undefined): string[] | undefined {
-  const items = field?.items().map((item) => item.literal());
-  return items?.length ? items : undefined;
-}
-
-export function pairsOf(field: Field | undefined): Map<string, string> {
-  const members = Object.entries(field?.members() ?? {});
-  return new Map(members.flatMap(([name, value]) => (value && !value.isObject ? [[name, value.literal()]] : [])));
-}
+/** What Marathon's replies add to a definition. A client may send them back. */
+export const STATUS_FIELDS: readonly string[] = [
+  'version',
+  'versionInfo',
+  'deployments',
+  'tasks',
+  'taskStats',
+  'lastTaskFailure',
+  'tasksStaged',
+  'tasksRunning',
+  'tasksHealthy',
+  'tasksUnhealthy',
+  'readinessCheckResults',
+];
 
 export function readConstraint(field: Field): Constraint {
   if (!field.isList) return field.parsed(parseConstraint);

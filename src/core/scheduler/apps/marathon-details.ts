@@ -1,19 +1,18 @@
 // What running a Marathon app takes beyond what marathon-app.ts reads, and our additions to that format.
 import type { Field } from '../../documents/field.js';
 import type { App, HealthCheck } from './app.js';
-import { APP_KINDS } from './deployable.js';
+import { APP_KINDS, isJobKind } from './deployable.js';
 import {
   type AppContainer,
   type AppDetails,
   type AppVolume,
   DEFAULT_PRIORITIES,
-  isJobKind,
   JOB_LOST_AFTER_SECONDS,
   KILL_SELECTIONS,
   PLACEMENTS,
 } from './details.js';
+import { type Members, oneOf } from './field-values.js';
 import { readApp } from './marathon-app.js';
-import { type Members, oneOf } from './marathon-ports.js';
 
 export const DEFAULT_TIME_ZONE = 'UTC';
 const STEADY_AFTER_SECONDS = 2;

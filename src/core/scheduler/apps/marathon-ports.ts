@@ -1,10 +1,8 @@
 // Marathon has had three ways to give ports, and two to name a network. Any of them may turn up.
 import type { Field } from '../../documents/field.js';
-import { nearest, suggesting } from '../../flags/nearest.js';
 import { ANY_PORT } from '../matching/needs.js';
 import { type App, type AppPort, type Network, PORT_MAX } from './app.js';
-
-export type Members = ReturnType<Field['members']>;
+import { type Members, oneOf } from './field-values.js';
 
 const MODES: Readonly<Record<string, Network>> = { host: 'host', 'container/bridge': 'bridge', container: 'container' };
 const DOCKER_NETWORKS: Readonly<Record<string, Network>> = {
@@ -13,16 +11,6 @@ const DOCKER_NETWORKS: Readonly<Record<string, Network>> = {
   USER: 'container',
   NONE: 'container',
 };
-
-export function oneOf<Word extends string>(field: Field, words: readonly Word[]): Word {
-  const written = field.text().trim();
-  const word = words.find((each) => each.toLowerCase() === written.toLowerCase());
-  if (word !== undefined) return word;
-  throw field.problem(
-    `'${written}' is not known here.`,
-    suggesting(nearest(written, words), `Give one of ${words.join(', ')}.`),
-  );
-}
 
 function networkOf(app: Members, docker: Members, hasMappings: boolean): Network {
   const first = app.networks?.items()[0]?.members();

@@ -3,11 +3,11 @@ import { posix } from 'node:path';
 import type { Field } from '../../documents/field.js';
 import { SECOND } from '../../runtime/clock.js';
 import type { AppPort, HealthCheck } from './app.js';
-import type { AppKind } from './deployable.js';
-import { type AppDetails, DEFAULT_PRIORITIES, isJobKind, JOB_LOST_AFTER_SECONDS } from './details.js';
-import { pairsOf, readFetch, texts, UNNAMED } from './marathon-app.js';
+import { type AppKind, isJobKind } from './deployable.js';
+import { type AppDetails, DEFAULT_PRIORITIES, JOB_LOST_AFTER_SECONDS } from './details.js';
+import { type Members, oneOf, pairsOf, texts, UNNAMED } from './field-values.js';
+import { readFetch } from './marathon-app.js';
 import { DEFAULT_TIME_ZONE, readContainer, readParameters } from './marathon-details.js';
-import { type Members, oneOf } from './marathon-ports.js';
 import { attributeConstraints, executorAmountsOf, mappingsOf, RACK_ATTRIBUTE, readDeploy } from './singularity.js';
 
 export const REQUEST_TYPES: Readonly<Record<string, AppKind>> = {

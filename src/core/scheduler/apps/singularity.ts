@@ -4,8 +4,7 @@ import { fromMilli, toMilli } from '../../resources/scalar.js';
 import { type Constraint, constraintOf } from '../matching/constraints.js';
 import { ANY_PORT } from '../matching/needs.js';
 import { type AppPort, PORT_MAX, type Workload } from './app.js';
-import { texts, UNNAMED } from './marathon-app.js';
-import type { Members } from './marathon-ports.js';
+import { type Members, texts, UNNAMED } from './field-values.js';
 
 export const RACK_ATTRIBUTE = 'rackid';
 

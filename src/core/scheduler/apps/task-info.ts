@@ -2,7 +2,7 @@
 import type { Field } from '../../documents/field.js';
 import { DEFAULT_ROLE } from '../../resources/roles.js';
 import { type AppPort, PORT_MAX, scalarsOf, type Workload } from './app.js';
-import { UNNAMED } from './marathon-app.js';
+import { UNNAMED } from './field-values.js';
 
 interface Asked {
   readonly amounts: Record<string, number>;

@@ -24,8 +24,8 @@ export interface SchedulerEnvironment {
   readonly connect: (info: FrameworkInfo) => Connection;
   readonly listHosts: () => Promise<Host[]>;
   readonly read: ReadStored;
-  /** Its name, principal, and the user of tasks that name none. */
-  readonly identity: Pick<FrameworkInfo, 'name' | 'user' | 'principal' | 'webui_url'>;
+  /** Its name, and the user of tasks that name none. */
+  readonly identity: Pick<FrameworkInfo, 'name' | 'user'>;
   /** For a scheduler that runs on its own to tell its clients. It has no credentials. */
   readonly masterUrl?: string;
   /** Decides what the callers of its API may do. */

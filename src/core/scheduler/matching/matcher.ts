@@ -35,12 +35,22 @@ export function match(needs: TaskNeeds, host: Host, siblings = NO_SIBLINGS): Ver
   return blockers.length === 0 ? { fits: true, grant: carveGrant(needs, host) } : { fits: false, blockers };
 }
 
+/** Whether other tasks ending, or the agent returning, could remove all that is in the way. */
+export function isHopeful({ blockers }: Pick<Refusal, 'blockers'>): boolean {
+  return blockers.every(({ mayClear }) => mayClear);
+}
+
+/** Whether the task would fit the agent if that were idle. */
+export function couldHold(host: Host, needs: TaskNeeds): boolean {
+  return isHopeful({ blockers: blockersOf(needs, host, NO_SIBLINGS) });
+}
+
 export function matchCluster(needs: TaskNeeds, hosts: readonly Host[], siblings = NO_SIBLINGS): ClusterVerdict {
   const all = hosts.map((host) => ({ host, blockers: blockersOf(needs, host, siblings) }));
   const fitting = all.filter(({ blockers }) => blockers.length === 0).map(({ host }) => host);
   const refusals = all.filter(({ blockers }) => blockers.length > 0);
   if (fitting.length > 0) return { outlook: 'now', fitting, refusals, scarcities: [] };
-  const hopeful = refusals.filter(({ blockers }) => blockers.every(({ mayClear }) => mayClear));
+  const hopeful = refusals.filter(isHopeful);
   if (hopeful.length === 0) return { outlook: 'never', fitting, refusals, scarcities: scarcitiesAmong(refusals) };
   return { outlook: 'not yet', fitting, refusals, scarcities: scarcitiesAmong(hopeful) };
 }

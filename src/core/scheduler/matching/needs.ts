@@ -48,3 +48,8 @@ export interface Host extends Site {
   /** The framework's executors that run there, with the resources that each was started with. */
   readonly executors?: ReadonlyMap<string, Resources>;
 }
+
+/** Whether the answer for an agent can change as other instances start and end. */
+export function dependsOnSiblings({ constraints = [] }: TaskNeeds): boolean {
+  return constraints.some((constraint) => constraint.dependsOnSiblings);
+}

@@ -5,6 +5,7 @@ import type { Clock, Timer } from '../../runtime/clock.js';
 import type { Random } from '../../runtime/random.js';
 import type { Launch } from '../launch-queue.js';
 import type { OfferedHost } from '../matching/hosts.js';
+import { dependsOnSiblings } from '../matching/needs.js';
 import { Siblings } from '../matching/siblings.js';
 import { Reconciler } from '../reconciler.js';
 import type { TaskSpec } from '../task-spec.js';
@@ -75,7 +76,7 @@ export class AcceptedTasks {
   /** For constraints such as `hostname:UNIQUE`, the other instances are the live tasks with the same command. */
   siblingsOf({ needs, command }: Workload): Siblings {
     const siblings = new Siblings();
-    if (!needs.constraints?.some((each) => each.dependsOnSiblings)) return siblings;
+    if (!dependsOnSiblings(needs)) return siblings;
     const wanted = JSON.stringify(command);
     for (const { commandJson, launch } of this.#live.values()) if (commandJson === wanted) siblings.add(launch.host);
     return siblings;

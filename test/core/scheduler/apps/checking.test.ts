@@ -1,12 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parseDocument } from '../../../../src/core/documents/read-document.js';
+import { fieldOfValue } from '../../../../src/core/documents/value-field.js';
 import { UsageError } from '../../../../src/core/runtime/errors.js';
-import {
-  checkDefinitions,
-  checkTask,
-  fieldOfValue,
-  readStored,
-} from '../../../../src/core/scheduler/apps/deployables.js';
+import { checkDefinitions, checkTask, readStored } from '../../../../src/core/scheduler/apps/deployables.js';
 import { app, check, pair, sampleField, SAMPLES } from './samples.js';
 
 function refusal(action) {

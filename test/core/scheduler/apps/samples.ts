@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseDocument } from '../../../../src/core/documents/read-document.js';
-import { checkDefinitions, fieldOfValue } from '../../../../src/core/scheduler/apps/deployables.js';
+import { fieldOfValue } from '../../../../src/core/documents/value-field.js';
+import { checkDefinitions } from '../../../../src/core/scheduler/apps/deployables.js';
 
 const DIRECTORY = new URL('samples/', import.meta.url);
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkDefinitions, fieldOfValue, readStored } from '../../../../src/core/scheduler/apps/deployables.js';
+import { fieldOfValue } from '../../../../src/core/documents/value-field.js';
+import { checkDefinitions, readStored } from '../../../../src/core/scheduler/apps/deployables.js';
 import { parseLabelSelector } from '../../../../src/core/scheduler/builtin/api/marathon/label-selector.js';
 import { schedulerApi } from '../../../../src/core/scheduler/builtin/api/routes.js';
 import { simulateScheduler } from '../../../support/simulated-scheduler.js';

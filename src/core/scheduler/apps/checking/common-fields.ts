@@ -4,7 +4,7 @@ import { roleProblem } from '../../../resources/roles.js';
 import { PORT_MAX } from '../app.js';
 import { INSTANCES_MAX } from '../deployable.js';
 import { checkTimeZone } from '../schedule.js';
-import { amount, boolean, count, either, type Fields, list, map, name, object, refused, text } from './shapes.js';
+import { amount, boolean, count, either, type Fields, list, map, name, object, refused, text, word } from './shapes.js';
 
 const RETRIES_MAX = 1000;
 export const SECONDS_MAX = 10 * 365 * 24 * 60 * 60;
@@ -40,5 +40,8 @@ export const fetched = list(
 
 export const pairs = list(object({ key: name(), value: text }, ['key']));
 
+export const containerType = word(['DOCKER', 'MESOS']);
+export const volumeMode = word(['RW', 'RO']);
 export const DOCKER_FIELDS: Fields = { image: name(), privileged: boolean, forcePullImage: boolean };
 export const OWN_ADDRESS = 'A task cannot have an address of its own. Use the host or the bridge network.';
+export const ipPerTask = refused('IP-per-task is not supported.', OWN_ADDRESS);

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Field } from '../../../documents/field.js';
 import type { JsonObject } from '../deployable.js';
-import type { Members } from '../marathon-ports.js';
+import type { Members } from '../field-values.js';
 import { requestAndDeploy } from '../singularity.js';
 import { detailsOf } from '../stored.js';
 import type { Findings } from './findings.js';

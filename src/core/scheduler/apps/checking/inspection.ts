@@ -1,16 +1,12 @@
 // The check of one definition: first each field by itself, then the rules that relate fields.
 import type { Field } from '../../../documents/field.js';
-import type { Json, JsonObject } from '../deployable.js';
-import type { Members } from '../marathon-ports.js';
+import { isJsonObject, type Json, type JsonObject } from '../deployable.js';
+import type { Members } from '../field-values.js';
 import type { Findings } from './findings.js';
 import { type Format, guessAt } from './misplaced.js';
 import type { Fields, Shape, Walk } from './shapes.js';
 
 const stepsOf = (path: string): string[] => path.split(/[.[\]]+/).filter(Boolean);
-
-export function isJsonObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export class Inspection implements Walk {
   /** The names of the fields that are wrong, of those that hold them, and of those that they were meant to be. */

@@ -3,7 +3,7 @@ import { badValue } from '../../../flags/bad-value.js';
 import { HEALTH_PROTOCOLS } from '../app.js';
 import { APP_KINDS } from '../deployable.js';
 import { KILL_SELECTIONS, PLACEMENTS } from '../details.js';
-import { readConstraint } from '../marathon-app.js';
+import { readConstraint, STATUS_FIELDS } from '../marathon-app.js';
 import * as common from './common-fields.js';
 import type { Format } from './misplaced.js';
 import {
@@ -66,7 +66,7 @@ const volume = object(
   {
     containerPath: name(),
     hostPath: name(),
-    mode: word(['RW', 'RO']),
+    mode: common.volumeMode,
     persistent: refused('Persistent volumes are not supported.', KEEP_DATA),
     external: refused('External volumes are not supported.', KEEP_DATA),
     secret,
@@ -75,7 +75,7 @@ const volume = object(
 );
 
 const container = object({
-  type: word(['DOCKER', 'MESOS']),
+  type: common.containerType,
   docker: object({
     ...common.DOCKER_FIELDS,
     network: word(['HOST', 'BRIDGE', 'NONE'], { USER: OWN_ADDRESS }),
@@ -120,21 +120,6 @@ const unreachableStrategy = object({
   expungeAfterSeconds: ignored('A task that was replaced is killed when its agent returns.', 0),
 });
 
-const REPORTED = [
-  '$schema',
-  'version',
-  'versionInfo',
-  'deployments',
-  'tasks',
-  'taskStats',
-  'lastTaskFailure',
-  'tasksStaged',
-  'tasksRunning',
-  'tasksHealthy',
-  'tasksUnhealthy',
-  'readinessCheckResults',
-];
-
 const dependencies = ignored('Apps start in no particular order.');
 export const PODS = ['Pods are not supported.', 'Make an app of each container.'] as const;
 
@@ -177,14 +162,14 @@ const TASK_FIELDS: Fields = {
   residency: ignored('It applies to persistent volumes.'),
   taskRateLimit: ignored("Use 'backoffSeconds'."),
   secrets: secret,
-  ipAddress: refused('IP-per-task is not supported.', OWN_ADDRESS),
+  ipAddress: common.ipPerTask,
   executor: refused(
     "Marathon's custom executors are not supported.",
     "Use Singularity's 'customExecutorCmd'.",
     '//cmd',
   ),
   storeUrls: refused('The artifact store is not supported.', "Use 'fetch'."),
-  ...each(REPORTED, reported),
+  ...each(['$schema', ...STATUS_FIELDS], reported),
 };
 
 const APP_FIELDS: Fields = {

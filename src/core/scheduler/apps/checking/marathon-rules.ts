@@ -1,6 +1,5 @@
-import { isJobKind } from '../details.js';
-import { UNNAMED } from '../marathon-app.js';
-import { isJsonObject } from './inspection.js';
+import { isJobKind, isJsonObject } from '../deployable.js';
+import { UNNAMED } from '../field-values.js';
 import { COMMON_RULES, KIND_FIELDS, type Paths, PORT_FIELDS, type Rule } from './rules.js';
 
 /** A task's id is this and more, and has at most 255 bytes. */

@@ -1,8 +1,8 @@
 // The rules that relate the fields of a definition, in either format.
 import { DEFAULT_ROLE, isStrictSubrole } from '../../../resources/roles.js';
 import { fixedPortsOf, scalarsOf } from '../app.js';
-import type { JsonObject } from '../deployable.js';
-import { type AppDetails, isJobKind } from '../details.js';
+import { isJobKind, type JsonObject } from '../deployable.js';
+import type { AppDetails } from '../details.js';
 import { scheduleProblem } from '../schedule.js';
 
 /** Where a format has what these rules speak of. */

@@ -1,7 +1,7 @@
 // The words that the tables of fields are written in. A shape both checks a value and describes it as JSON Schema.
 import type { Field } from '../../../documents/field.js';
 import type { Json, JsonObject } from '../deployable.js';
-import { oneOf } from '../marathon-ports.js';
+import { oneOf } from '../field-values.js';
 
 /** The check of one definition, as its shapes see it. */
 export interface Walk {

@@ -19,7 +19,7 @@ import {
   word,
 } from './shapes.js';
 
-const { port, seconds, someSeconds, OWN_ADDRESS } = common;
+const { port, seconds, someSeconds } = common;
 const PORTS_MAX = 1000;
 
 const noBalancer = ignored('There is no load balancer. One can read /v2/tasks.');
@@ -75,7 +75,7 @@ const volumePath = name((path) => {
 });
 
 const containerInfo = object({
-  type: word(['DOCKER', 'MESOS']),
+  type: common.containerType,
   docker: object({
     ...common.DOCKER_FIELDS,
     network: word(['HOST', 'BRIDGE', 'NONE']),
@@ -99,14 +99,14 @@ const containerInfo = object({
       {
         containerPath: volumePath,
         hostPath: volumePath,
-        mode: word(['RW', 'RO']),
+        mode: common.volumeMode,
         source: refused('External volumes are not supported.', "Give a 'hostPath'."),
       },
       ['containerPath'],
     ),
   ),
   mesos: refused('Images in Mesos containers are not supported.', "Use 'docker'."),
-  networkInfos: refused('IP-per-task is not supported.', OWN_ADDRESS),
+  networkInfos: common.ipPerTask,
 });
 
 const healthcheck = object(

@@ -1,8 +1,6 @@
 import { fieldOfValue } from '../../../documents/value-field.js';
-import type { JsonObject } from '../deployable.js';
-import { isJobKind } from '../details.js';
+import { isJobKind, isJsonObject, type JsonObject } from '../deployable.js';
 import { mappingsOf } from '../singularity.js';
-import { isJsonObject } from './inspection.js';
 import { COMMON_RULES, KIND_FIELDS, type Paths, PORT_FIELDS, type Rule } from './rules.js';
 
 export const SINGULARITY_PATHS: Paths = {

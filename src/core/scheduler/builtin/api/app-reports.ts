@@ -34,8 +34,7 @@ function waitersOf({ runs }: SchedulerParts, { app, instances }: Keeper): Waiter
 }
 
 function wantedOf({ app, instances }: Keeper): number {
-  if (app.isStopped) return 0;
-  return app.target.definition.isPerAgent ? (instances.fleet?.wanted ?? 0) : app.record.instances;
+  return app.isStopped ? 0 : instances.count;
 }
 
 /** An old failure is history once every instance is up again. */

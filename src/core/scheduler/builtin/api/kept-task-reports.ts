@@ -9,7 +9,7 @@ import type { Deployable } from '../../apps/deployable.js';
 import type { SchedulerParts } from '../parts.js';
 import type { RunRecord, TaskRecord } from '../storage/records.js';
 import type { Run } from '../tasks/runs.js';
-import { timeLimitCause } from '../tasks/task.js';
+import { ranOutOfTime } from '../tasks/task.js';
 import { attemptsOf, type OwnTaskReport, reportEvent, reportTask } from './task-reports.js';
 
 const RUN_STATES: Readonly<Record<RunRecord['state'], ListedState | undefined>> = {
@@ -37,9 +37,9 @@ function attemptOf({ id, state, agent_id, started_at, ended_at, exit_code, cause
 }
 
 /** The scheduler's own kill at a time limit is reported as the agent's would be. */
-function reasonOf({ end, limits, history }: TaskRecord): string | null {
-  if (end?.cause === timeLimitCause(limits.timeLimit ?? 0)) return 'REASON_MAX_COMPLETION_TIME_REACHED';
-  return history.findLast(({ state }) => state !== undefined)?.reason ?? null;
+function reasonOf(record: TaskRecord): string | null {
+  if (ranOutOfTime(record)) return 'REASON_MAX_COMPLETION_TIME_REACHED';
+  return record.history.findLast(({ state }) => state !== undefined)?.reason ?? null;
 }
 
 /** What is told alike of a run and of a single task, given what has been launched for it. */

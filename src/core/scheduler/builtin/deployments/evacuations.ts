@@ -8,7 +8,7 @@ import type { SchedulerParts } from '../parts.js';
 import { isEnding } from '../tasks/task.js';
 
 /** So that the answer comes before the master stops waiting for it. */
-export const MOVE_PATIENCE = DRAIN_WAIT_MAX - 30 * SECOND;
+const MOVE_PATIENCE = DRAIN_WAIT_MAX - 30 * SECOND;
 const REVIEW_INTERVAL = 100;
 const ASK_AGAIN_AFTER = { refuse_seconds: 60 };
 

@@ -4,15 +4,15 @@ import { groupBy } from '../../../runtime/collections.js';
 import { taskPrefixOf } from '../../apps/app.js';
 import { type Deployable, isLongRunning } from '../../apps/deployable.js';
 import { constraintOf } from '../../matching/constraints.js';
-import type { Host, TaskNeeds } from '../../matching/needs.js';
+import { couldHold } from '../../matching/matcher.js';
+import { dependsOnSiblings, type Host, type TaskNeeds } from '../../matching/needs.js';
 import { fieldOf, type Siblings } from '../../matching/siblings.js';
 import { nameHost } from '../../matching/wording.js';
-import { couldHold } from '../launching/census.js';
 import type { Waiter } from '../launching/due-queue.js';
-import { dependsOnSiblings, planLaunch, siblingsAmong } from '../launching/launches.js';
+import { planLaunch, siblingsAmong } from '../launching/launches.js';
 import { betterThan, type Outlook, OUTLOOKS } from '../launching/unavailability.js';
 import type { SchedulerParts } from '../parts.js';
-import { CATCH_UP, isEnding, isReady, type Task } from '../tasks/task.js';
+import { CATCH_UP, inKillOrder, isEnding, isReady, type Task } from '../tasks/task.js';
 import type { App } from './app.js';
 import { type Fleet, nextSteps } from './rollout.js';
 
@@ -49,6 +49,11 @@ export class Instances {
   /** Those that are due and have had no offer that fits. */
   get waiting(): Waiter[] {
     return [...this.#waiters.missing, ...this.#waiters.replacements];
+  }
+
+  /** How many it has been scaled to, or one for each suitable agent. A pause does not change this. */
+  get count(): number {
+    return this.app.target.definition.isPerAgent ? (this.fleet?.wanted ?? 0) : this.app.record.instances;
   }
 
   get waitingCount(): number {
@@ -143,10 +148,10 @@ export class Instances {
     const { definition, record: version } = this.app.target;
     const present = this.tasks.filter(({ record }) => !record.isWrittenOff);
     const isOutdated = ({ record }: Task): boolean => record.version !== version.number;
-    const direction = definition.rollout.killsOldestFirst ? 1 : -1;
-    const live = present
-      .filter((task) => !isEnding(task))
-      .sort((a, b) => direction * (a.record.launchedAt - b.record.launchedAt));
+    const live = inKillOrder(
+      present.filter((task) => !isEnding(task)),
+      definition.rollout,
+    );
     const upToDate = live.filter((task) => !isOutdated(task));
     const current = upToDate.filter(({ record }) => this.#outlookOf(record) === 'staying');
     const served = new Set(current.filter(isReady).map(({ record }) => record.site.agentId));

@@ -1,8 +1,8 @@
 // Looks after one app: reacts to its tasks' news, starts its scheduled runs, and judges its deployment.
 import { MINUTE, SECOND, type Timer } from '../../../runtime/clock.js';
 import { delayAfter } from '../../apps/deployable.js';
+import { dependsOnSiblings } from '../../matching/needs.js';
 import { nameHost } from '../../matching/wording.js';
-import { dependsOnSiblings } from '../launching/launches.js';
 import type { SchedulerParts } from '../parts.js';
 import { keepLatest, type RunRecord, type TaskRecord } from '../storage/records.js';
 import { isReady, type Task } from '../tasks/task.js';
@@ -49,10 +49,10 @@ export class Keeper {
     this.lookSoon();
   }
 
-  startRun(trigger: RunRecord['trigger'], id?: string): RunRecord {
+  startRun(trigger: RunRecord['trigger']): RunRecord {
     const { definition, record } = this.app.target;
     const version = { number: record.number, createdAt: record.createdAt };
-    return this.parts.runs.add({ id, definition, trigger, appId: this.app.id, version });
+    return this.parts.runs.add({ definition, trigger, appId: this.app.id, version });
   }
 
   onNews(task: Task, news: TaskNews): void {

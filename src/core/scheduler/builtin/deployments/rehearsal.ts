@@ -1,14 +1,13 @@
 // Plays changes through on a copy of the cluster, by the rollout rules and the matcher that would carry them out.
 import { Resources } from '../../../resources/resources.js';
 import { isLongRunning } from '../../apps/deployable.js';
-import { type ClusterVerdict, match, matchCluster } from '../../matching/matcher.js';
+import { type ClusterVerdict, couldHold, match, matchCluster } from '../../matching/matcher.js';
 import type { Host, TaskNeeds } from '../../matching/needs.js';
 import { Placement } from '../../matching/placement.js';
 import { Siblings } from '../../matching/siblings.js';
-import { couldHold } from '../launching/census.js';
 import type { SchedulerParts } from '../parts.js';
 import type { TaskRecord } from '../storage/records.js';
-import { isEnding, isReady } from '../tasks/task.js';
+import { inKillOrder, isEnding, isReady } from '../tasks/task.js';
 import type { Proposal } from './apps.js';
 import { spreadOverRacks } from './instances.js';
 import { nextSteps } from './rollout.js';
@@ -47,10 +46,11 @@ export class Rehearsal {
   play(proposal: Proposal): Rehearsed {
     const { appId, definition, version, action } = proposal;
     const tasks = [...this.parts.tasks.ofApp(appId)].filter((task) => !isEnding(task) && !task.record.isWrittenOff);
-    const direction = definition.rollout.killsOldestFirst ? 1 : -1;
-    const all = tasks
-      .sort((a, b) => direction * (a.record.launchedAt - b.record.launchedAt))
-      .map((task) => ({ site: task.record.site, isReady: isReady(task), record: task.record }));
+    const all = inKillOrder(tasks, definition.rollout).map((task) => ({
+      site: task.record.site,
+      isReady: isReady(task),
+      record: task.record,
+    }));
     if (proposal.isPaused || action === 'destroy') return { starts: 0, restarts: [], stops: idsOf(all) };
     const instances = all.filter(({ record }) => record.runId === undefined);
     if (!isLongRunning(definition)) return this.#playJob(proposal, instances);

@@ -1,20 +1,12 @@
 // Offers show only what is free, and none come while nothing is due. This is what the master says of whole agents.
 import { every, SECOND } from '../../../runtime/clock.js';
-import { UserError } from '../../../runtime/errors.js';
-import { blockersOf } from '../../matching/blockers.js';
-import { matchCluster } from '../../matching/matcher.js';
+import { couldHold, matchCluster } from '../../matching/matcher.js';
 import type { Host, TaskNeeds } from '../../matching/needs.js';
-import { Siblings } from '../../matching/siblings.js';
-import { describeRefusals } from '../../matching/wording.js';
+import { neverFits } from '../../matching/never-fits.js';
 import type { SchedulerContext } from '../context.js';
 
 const FRESH_FOR = SECOND;
 const WATCH_INTERVAL = 5 * SECOND;
-const NO_SIBLINGS = new Siblings();
-
-export function couldHold(host: Host, needs: TaskNeeds): boolean {
-  return blockersOf(needs, host, NO_SIBLINGS).every(({ mayClear }) => mayClear);
-}
 
 export class Census {
   /** Absent until the master has first answered. */
@@ -47,16 +39,7 @@ export class Census {
     const isPossibleOn = (hosts: readonly Host[]): boolean => hosts.some((host) => couldHold(host, needs));
     if (isPossibleOn(await this.recent())) return;
     const hosts = await this.fresh();
-    if (isPossibleOn(hosts)) return;
-    if (hosts.length === 0) {
-      const nextStep = "Start one with 'mesosctl agent start', or add --queue to wait for one.";
-      throw new UserError('The cluster has no agents.', { code: 'NO_AGENTS', nextStep });
-    }
-    const reasons = describeRefusals(matchCluster(needs, hosts).refusals);
-    throw new UserError([`No agent could ever hold ${what}:`, ...reasons].join('\n'), {
-      code: 'TASK_NEVER_FITS',
-      nextStep: 'Change what it asks for, or add --queue to wait for an agent that can hold it.',
-    });
+    if (!isPossibleOn(hosts)) throw neverFits(what, matchCluster(needs, hosts));
   }
 
   async #take(): Promise<readonly Host[]> {

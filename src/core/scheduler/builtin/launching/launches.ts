@@ -4,7 +4,7 @@ import { fromMilli } from '../../../resources/scalar.js';
 import type { Assignment, Deployable } from '../../apps/deployable.js';
 import { RACK_ATTRIBUTE } from '../../apps/singularity.js';
 import type { OfferedHost } from '../../matching/hosts.js';
-import type { TaskNeeds } from '../../matching/needs.js';
+import { dependsOnSiblings, type TaskNeeds } from '../../matching/needs.js';
 import type { Placed } from '../../matching/placement.js';
 import { fieldOf, Siblings } from '../../matching/siblings.js';
 import type { TaskRecord } from '../storage/records.js';
@@ -57,10 +57,6 @@ export function planLaunch(
     info: name === undefined ? info : { ...info, name },
     commit: () => commit({ record, granted: grant.task }),
   };
-}
-
-export function dependsOnSiblings({ constraints = [] }: TaskNeeds): boolean {
-  return constraints.some((constraint) => constraint.dependsOnSiblings);
 }
 
 /** `tasks` is called only if a constraint would look at them. */

@@ -1,18 +1,16 @@
 // Asks for offers only while a task is due, and answers each in the turn in which it came.
-import type { Filters, Offer, OfferID } from '../../../protocol/messages.js';
+import type { Offer, OfferID } from '../../../protocol/messages.js';
 import { coalesced } from '../../../runtime/clock.js';
-import { groupBy } from '../../../runtime/collections.js';
 import { messageOf } from '../../../runtime/errors.js';
+import { answerOffers, UNSUITABLE } from '../../offer-answers.js';
 import type { SchedulerContext } from '../context.js';
 import type { Subscription } from '../subscription.js';
 import type { Tasks } from '../tasks/tasks.js';
 import { DueQueue } from './due-queue.js';
 import { type Choice, OfferRound } from './offer-round.js';
 
-/** What suits no due task will not suit one later. A filter lapses when more is free, and reviving clears it. */
-const UNUSED: Filters = { refuse_seconds: 5 };
-/** What is left may be of use at once, if only the cap on tasks per offer held it back. */
-const LEFT_OVER: Filters = { refuse_seconds: 0 };
+/** What is left over may be of use at once, if only the cap on tasks per offer held it back. */
+const FILTERS = { leftOver: { refuse_seconds: 0 }, unused: UNSUITABLE };
 
 export class OfferLoop {
   readonly queue = new DueQueue((mayUseDeclined) => (mayUseDeclined ? this.revive() : this.#turnSoon()));
@@ -69,7 +67,7 @@ export class OfferLoop {
     }
     // Before the offers go back, or what is left of them would only be offered to us again.
     this.#sayWhatIsWanted();
-    this.#answer(offers, choices);
+    answerOffers(this.subscription, offers, choices, FILTERS);
   }
 
   #choose(offers: readonly Offer[]): Choice[] {
@@ -88,16 +86,5 @@ export class OfferLoop {
     if (!isEmpty && (this.#isSuppressed || this.#owesRevive)) this.subscription.send({ type: 'REVIVE' });
     this.#isSuppressed = isEmpty;
     this.#owesRevive = false;
-  }
-
-  #answer(offers: readonly Offer[], choices: readonly Choice[]): void {
-    const unused = new Set(offers.map(({ id }) => id));
-    for (const [{ offerIds: offer_ids }, its] of groupBy(choices, ({ host }) => host)) {
-      const operations = [{ type: 'LAUNCH', launch: { task_infos: its.map(({ info }) => info) } }] as const;
-      this.subscription.send({ type: 'ACCEPT', accept: { offer_ids, operations, filters: LEFT_OVER } });
-      for (const id of offer_ids) unused.delete(id);
-    }
-    if (unused.size > 0)
-      this.subscription.send({ type: 'DECLINE', decline: { offer_ids: [...unused], filters: UNUSED } });
   }
 }

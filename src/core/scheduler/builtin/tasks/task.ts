@@ -1,6 +1,7 @@
 // One of the built-in scheduler's tasks that has not ended, and what is next due for it.
 import type { Resources } from '../../../resources/resources.js';
 import { MINUTE, SECOND, type Timer } from '../../../runtime/clock.js';
+import type { RolloutRules } from '../../apps/deployable.js';
 import type { TaskRecord } from '../storage/records.js';
 
 /** Long enough for a large image to be pulled. */
@@ -32,6 +33,17 @@ export function isEnding({ record }: Task): boolean {
 export function isReady(task: Task): boolean {
   const { readyAt, healthy, state } = task.record;
   return readyAt !== undefined && healthy !== false && state === 'TASK_RUNNING' && !isEnding(task);
+}
+
+/** Sorts the tasks so that the first is the first to be stopped. */
+export function inKillOrder(tasks: Task[], { killsOldestFirst }: RolloutRules): Task[] {
+  const direction = killsOldestFirst ? 1 : -1;
+  return tasks.sort((a, b) => direction * (a.record.launchedAt - b.record.launchedAt));
+}
+
+/** Whether its agent or the scheduler killed it for that. Only the cause is stored, so its words must not change. */
+export function ranOutOfTime({ end, limits }: TaskRecord): boolean {
+  return end?.cause === timeLimitCause(limits.timeLimit ?? 0);
 }
 
 export function timeLimitCause(timeLimit: number): string {

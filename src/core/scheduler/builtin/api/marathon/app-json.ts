@@ -5,31 +5,12 @@ import type { SchedulerParts } from '../../parts.js';
 import { definitionJson } from './definition-json.js';
 import { countTasks, failureJson, taskJson, taskStatsJson, tasksOf, versionName } from './task-json.js';
 
-/** What a reply adds to a definition. A client may send them back. */
-export const STATUS_FIELDS: ReadonlySet<string> = new Set([
-  'version',
-  'versionInfo',
-  'deployments',
-  'tasks',
-  'tasksStaged',
-  'tasksRunning',
-  'tasksHealthy',
-  'tasksUnhealthy',
-  'taskStats',
-  'lastTaskFailure',
-  'readinessCheckResults',
-]);
-
-export function instancesOf({ app, instances }: Keeper): number {
-  return app.target.definition.isPerAgent ? (instances.fleet?.wanted ?? 0) : app.record.instances;
-}
-
 export function currentDefinitionJson(keeper: Keeper): Record<string, unknown> {
   const { app } = keeper;
   const version = versionName(app);
   const scaledAt = Math.max(app.deployments.at(-1)?.startedAt ?? 0, app.target.record.createdAt);
   const versionInfo = { lastScalingAt: instant(scaledAt), lastConfigChangeAt: version };
-  return { ...definitionJson(app.target.definition), instances: instancesOf(keeper), version, versionInfo };
+  return { ...definitionJson(app.target.definition), instances: keeper.instances.count, version, versionInfo };
 }
 
 /** `embeds` are without their `app.` or `apps.`. Counts and deployments are always given. */

@@ -12,7 +12,7 @@ import { deploymentReply, start } from './deployments.js';
 import { parseLabelSelector } from './label-selector.js';
 import {
   appIdOf,
-  bodyOf,
+  jsonIn,
   changeableApp,
   flagOf,
   invalid,
@@ -50,7 +50,7 @@ function approved(parts: SchedulerParts, request: HttpRequest, change: Change): 
 }
 
 function create(parts: SchedulerParts, request: HttpRequest): Reply {
-  const body = objectIn(bodyOf(request));
+  const body = objectIn(jsonIn(request));
   const { id, appId } = start(parts, approved(parts, request, proposeCreation(parts, idIn(body), body)));
   const reply = jsonReply(appJson(parts, parts.apps.get(appId), ['tasks']));
   const Location = encodeURI(`/v2/apps${appId}`);
@@ -68,13 +68,13 @@ function propose(parts: SchedulerParts, request: HttpRequest, id: string, body: 
 }
 
 function update(parts: SchedulerParts, request: HttpRequest, { id }: Partial<Record<string, string>>): Reply {
-  const change = propose(parts, request, appIdOf(id), objectIn(bodyOf(request)));
+  const change = propose(parts, request, appIdOf(id), objectIn(jsonIn(request)));
   return { ...deploymentReply(parts, start(parts, change)), status: change.proposal.before ? 200 : 201 };
 }
 
 /** None changes unless all may. Each has a deployment of its own, and the reply names the first that is new. */
 function updateMany(parts: SchedulerParts, request: HttpRequest): Reply {
-  const body = bodyOf(request);
+  const body = jsonIn(request);
   if (!Array.isArray(body)) throw malformed('Expected a JSON array of apps.');
   const byId = new Map(body.map((each: Json) => [idIn(objectIn(each)), objectIn(each)]));
   if (byId.size < body.length) throw invalid({ path: '/', errors: ['Two of the apps have the same id.'] });

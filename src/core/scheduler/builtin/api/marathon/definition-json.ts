@@ -1,9 +1,10 @@
 // A definition as Marathon gives it, with the defaults filled in. Reading this back gives the same configuration.
 // Our own fields are left out, since clients refuse those that they do not know.
-import type { Field } from '../../../../documents/field.js';
+import { fieldOfValue } from '../../../../documents/value-field.js';
 import type { AppPort, HealthCheck, Network } from '../../../apps/app.js';
 import type { Deployable } from '../../../apps/deployable.js';
-import { appOf, type AppDetails, fieldOfValue } from '../../../apps/deployables.js';
+import { appOf, type AppDetails } from '../../../apps/deployables.js';
+import type { Members } from '../../../apps/field-values.js';
 
 const NETWORK_MODES: Readonly<Record<Network, string>> = {
   host: 'host',
@@ -11,16 +12,14 @@ const NETWORK_MODES: Readonly<Record<Network, string>> = {
   container: 'container',
 };
 
-type Written = ReturnType<Field['members']>;
-
 /** They mean nothing to us, but load balancers read them. */
-function portLabelsIn({ portDefinitions, container }: Written): Map<string, unknown> {
+function portLabelsIn({ portDefinitions, container }: Members): Map<string, unknown> {
   const { portMappings, docker } = container?.members() ?? {};
   const ports = [portDefinitions, portMappings, docker?.members().portMappings].flatMap((list) => list?.items() ?? []);
   return new Map(ports.filter(({ isObject }) => isObject).map((port) => [port.path, port.members().labels?.value()]));
 }
 
-function portsJson(app: AppDetails, written: Written): { portDefinitions?: object[]; portMappings?: object[] } {
+function portsJson(app: AppDetails, written: Members): { portDefinitions?: object[]; portMappings?: object[] } {
   const labels = portLabelsIn(written);
   const common = ({ protocol, name, field }: AppPort): object => ({ protocol, name, labels: labels.get(field) });
   if (app.network !== 'host' && app.ports.every(({ containerPort }) => containerPort !== undefined)) {

@@ -4,7 +4,7 @@ import type { Caller } from '../../../../access/guard.js';
 import type { HttpRequest, Reply } from '../../../../net/http/exchange.js';
 import { jsonReply } from '../../../../net/http/replies.js';
 import { messageOf, UserError } from '../../../../runtime/errors.js';
-import { isLongRunning, type Json, type JsonObject } from '../../../apps/deployable.js';
+import { isJsonObject, isLongRunning, type Json, type JsonObject } from '../../../apps/deployable.js';
 import type { App } from '../../deployments/app.js';
 import type { Proposal } from '../../deployments/apps.js';
 import type { Keeper } from '../../deployments/keeper.js';
@@ -48,11 +48,7 @@ export function refusalReply(error: UserError, status: number): Reply {
   return { ...jsonReply({ message: `${error.message} ${error.nextStep}` }), status };
 }
 
-export function isJsonObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function bodyOf({ body }: HttpRequest): Json {
+export function jsonIn({ body }: HttpRequest): Json {
   try {
     return JSON.parse(body.toString()) as Json;
   } catch (error) {

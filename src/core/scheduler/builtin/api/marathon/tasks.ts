@@ -11,7 +11,7 @@ import type { Endpoint } from '../api.js';
 import { Clearance } from '../clearance.js';
 import { deploymentReply } from './deployments.js';
 import {
-  bodyOf,
+  jsonIn,
   changeableApp,
   flagOf,
   isShown,
@@ -85,7 +85,7 @@ function victimsAmong(keepers: readonly Keeper[], isChosen: (task: TaskRecord) =
 }
 
 function killNamed(parts: SchedulerParts, request: HttpRequest): Reply {
-  const { ids } = objectIn(bodyOf(request));
+  const { ids } = objectIn(jsonIn(request));
   if (!Array.isArray(ids) || ids.some((id) => typeof id !== 'string'))
     throw malformed('Expected {"ids": [...]}, with the ids of tasks.');
   const named = new Set<unknown>(ids);

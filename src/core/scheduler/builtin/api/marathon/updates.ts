@@ -1,16 +1,25 @@
 // From what a client sends for an app to the change that it means.
 import { isDeepStrictEqual } from 'node:util';
 import { BadFileError } from '../../../../documents/tree.js';
+import { fieldOfValue } from '../../../../documents/value-field.js';
 import { UsageError, type UserError } from '../../../../runtime/errors.js';
 import { ManyProblemsError } from '../../../apps/checking/findings.js';
-import { type Deployable, INSTANCES_MAX, isLongRunning, type Json, type JsonObject } from '../../../apps/deployable.js';
-import { appOf, checkDefinitions, fieldOfValue } from '../../../apps/deployables.js';
+import {
+  type Deployable,
+  INSTANCES_MAX,
+  isJsonObject,
+  isLongRunning,
+  type Json,
+  type JsonObject,
+} from '../../../apps/deployable.js';
+import { appOf, checkDefinitions } from '../../../apps/deployables.js';
+import { STATUS_FIELDS } from '../../../apps/marathon-app.js';
 import type { App, Version } from '../../deployments/app.js';
 import { type ChangeOptions, type Proposal } from '../../deployments/apps.js';
 import type { Keeper } from '../../deployments/keeper.js';
 import type { SchedulerParts } from '../../parts.js';
-import { currentDefinitionJson, STATUS_FIELDS } from './app-json.js';
-import { appIdOf, type Detail, invalid, isJsonObject, locked, Refusal, unlessLocked } from './requests.js';
+import { currentDefinitionJson } from './app-json.js';
+import { appIdOf, type Detail, invalid, locked, Refusal, unlessLocked } from './requests.js';
 
 const SOURCE = 'The request';
 /** Each pair is two ways to say one thing, so an update that gives one drops the other. */
@@ -67,7 +76,7 @@ function settingsIn(body: JsonObject): JsonObject {
     ),
   );
   return Object.fromEntries(
-    Object.entries(withoutNulls).filter(([name]) => !STATUS_FIELDS.has(name) && !unused.has(name)),
+    Object.entries(withoutNulls).filter(([name]) => !STATUS_FIELDS.includes(name) && !unused.has(name)),
   );
 }
 
