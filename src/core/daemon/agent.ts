@@ -2,16 +2,6 @@
 import { join } from 'node:path';
 import { Guard } from '../access/guard.js';
 import { Agent, AGENT_ACTOR } from '../agent/agent.js';
-import { guardingUpgrade } from '../agent/api/access.js';
-import { attachRoute } from '../agent/api/attach.js';
-import { executorRoute } from '../agent/api/executor.js';
-import { sandboxFiles, sandboxRoots, withLog } from '../agent/api/files.js';
-import { addAgentMetrics } from '../agent/api/gauges.js';
-import { hostRoute } from '../agent/api/host.js';
-import { operatorRoutes } from '../agent/api/operator.js';
-import { stateJson } from '../agent/api/state.js';
-import { statisticsRoutes } from '../agent/api/statistics.js';
-import { uploadRoute } from '../agent/api/upload.js';
 import { checkNetwork } from '../agent/checks/network.js';
 import { agentResources, measureMachine } from '../agent/host/detect-resources.js';
 import { checkMountDisks, localDisks } from '../agent/host/local-disks.js';
@@ -21,12 +11,6 @@ import { StagingArea } from '../agent/staging/staging-area.js';
 import { SupervisorLauncher } from '../agent/supervisor/supervisor-launcher.js';
 import type { AgentFlags } from '../flags/agent-flags.js';
 import { Metrics } from '../metrics/metrics.js';
-import { absentRoutes } from '../net/http/absent-routes.js';
-import { daemonRoutes } from '../net/http/daemon-routes.js';
-import { fileRootsRoute, fileRoutes } from '../net/http/files.js';
-import { jsonReply } from '../net/http/replies.js';
-import { get } from '../net/http/router.js';
-import { ServedLog } from '../net/http/served-log.js';
 import type { PortTransport } from '../net/libprocess/transport.js';
 import type { AgentInfo } from '../protocol/messages.js';
 import { toWire } from '../protocol/resources.js';
@@ -36,14 +20,15 @@ import { UserError } from '../runtime/errors.js';
 import type { Logger } from '../runtime/logger.js';
 import { bootIdentity } from '../runtime/process-identity.js';
 import { systemClock, systemRandom } from '../runtime/system.js';
-import { Verbosity } from '../runtime/verbosity.js';
 import { type Authenticate, driverSecurity, loadCredential, tokenServices } from './agent/authentication.js';
 import { type Detection, openDetection } from './agent/detection.js';
 import { dockerServices } from './agent/docker.js';
 import { isolationServices, openIsolation } from './agent/isolation.js';
 import { closeRecords, openRecords, type Records, storeFailure } from './agent/records.js';
+import { serveAgent } from './agent/routes.js';
 import { sandboxServices } from './agent/sandboxes.js';
-import { logFileIn } from './hosting.js';
+import { supervisorDirectoryIn } from './directories.js';
+import { Ending } from './ending.js';
 import { listen, type NamedEndpoint } from './listen.js';
 import { loadPolicy } from './policy.js';
 import type { RunningAgent } from './running-daemon.js';
@@ -83,30 +68,26 @@ function dismissal(message = 'no reason given'): UserError {
 
 class AgentDaemon implements RunningAgent {
   readonly address: RunningAgent['address'];
-  readonly ended: Promise<void>;
+  readonly #ending = new Ending(() => this.#close());
+  readonly ended = this.#ending.ended;
   readonly registered: Promise<string>;
   readonly #agent: Agent;
   readonly #launcher: SupervisorLauncher;
   readonly #files: StagingArea;
-  #settleEnded: (closing: Promise<void>) => void = () => {};
-  #closing: Promise<void> | undefined;
 
   constructor(private readonly parts: Parts) {
     const { flags, log, endpoint } = parts;
     let onRegistered: (agentId: string) => void = () => {};
     this.address = { ip: flags.ip, port: endpoint.port };
     this.registered = new Promise((resolve) => (onRegistered = resolve));
-    this.ended = new Promise((resolve) => (this.#settleEnded = resolve));
-    // A host that never asks how the agent ended must not be brought down by it.
-    this.ended.catch(() => {});
 
     const host = new LocalHost(systemClock, flags.switch_user);
     log.info(host.userPolicy);
     this.#launcher = new SupervisorLauncher({
-      directory: join(flags.work_dir, 'meta', 'supervisor'),
+      directory: supervisorDirectoryIn(flags.work_dir),
       recoveryTimeout: flags.recovery_timeout,
       log,
-      onFailure: (error) => void this.#close(error),
+      onFailure: (error) => void this.#ending.begin(error),
     });
     this.#files = new StagingArea({ directory: join(flags.work_dir, 'meta', 'files'), clock: systemClock, log });
     this.#agent = new Agent({
@@ -133,10 +114,10 @@ class AgentDaemon implements RunningAgent {
       ip: endpoint.advertised.ip,
       info: describeAgent(parts),
       onRegistered,
-      onDismissed: (message) => void this.#close(dismissal(message)),
-      onFailure: (error) => void this.#close(storeFailure(flags, error)),
+      onDismissed: (message) => void this.#ending.begin(dismissal(message)),
+      onFailure: (error) => void this.#ending.begin(storeFailure(flags, error)),
     });
-    this.#serve();
+    serveAgent({ ...parts, agent: this.#agent, launcher: this.#launcher, staging: this.#files });
   }
 
   /** Registration does not wait for the supervisor, which takes longer to start. */
@@ -151,81 +132,25 @@ class AgentDaemon implements RunningAgent {
     log.info('Finished recovery');
     void cleaning?.then(() => {
       log.info('Every task has ended, so the agent is stopping, as --recover=cleanup asks');
-      return this.#close();
+      return this.#ending.begin();
     });
   }
 
   stop(): Promise<void> {
-    return this.#close();
+    return this.#ending.begin();
   }
 
   async leave(): Promise<void> {
-    if (!this.#closing) await this.#agent.leave();
-    await this.#close();
+    if (!this.#ending.hasBegun) await this.#agent.leave();
+    await this.#ending.begin();
   }
 
-  #serve(): void {
-    const { flags, log, metrics, guard, endpoint } = this.parts;
-    const { table } = this.#agent;
-    const facts = { startTime: systemClock.now(), masterHostname: this.parts.masterHostname, flags: flags.texts };
-    const sandboxes = sandboxFiles(
-      {
-        workDir: flags.work_dir,
-        agentId: () => this.#agent.id,
-        containers: () => this.#agent.containers.all,
-      },
-      table,
-      guard,
-    );
-    const logFile = flags.log_dir === undefined ? undefined : logFileIn(flags.log_dir, 'agent');
-    const servedLog = new ServedLog('agent', logFile, guard);
-    const files = withLog(servedLog, sandboxes);
-    const verbosity = new Verbosity(systemClock, log);
-    const api = { agent: this.#agent, clock: systemClock, log, metrics, verbosity, flags, files, guard };
-    addAgentMetrics(metrics, this.#agent, systemClock);
-    endpoint.router.add(
-      ...daemonRoutes(metrics, flags.texts, guard),
-      ...absentRoutes('agent'),
-      ...fileRoutes(files),
-      fileRootsRoute(guard, (caller) => ({ ...servedLog.roots, ...sandboxRoots(table, guard.permitOf(caller)) })),
-      ...operatorRoutes(api),
-      ...statisticsRoutes(api),
-      executorRoute({ agent: this.#agent, clock: systemClock, metrics }),
-      hostRoute(flags, this.parts.isolation),
-      get('/state', (request) => jsonReply(stateJson(this.#agent, facts, guard.permitOf(request)))),
-    );
-    endpoint.router.addUpgrade(
-      guardingUpgrade(
-        guard,
-        table,
-        ['attach_containers_output', 'attach_containers_input'],
-        attachRoute((frameworkId, connection) => this.#launcher.splice(frameworkId, connection)),
-      ),
-    );
-    endpoint.router.addUpgrade(
-      guardingUpgrade(
-        guard,
-        table,
-        ['attach_containers_input'],
-        uploadRoute((id, connection) => this.#files.accept(id, connection)),
-      ),
-    );
-  }
-
-  #close(failure?: unknown): Promise<void> {
-    if (this.#closing) return this.#closing;
+  async #close(): Promise<void> {
     const { flags, log, endpoint, isolation, room, store } = this.parts;
     this.#agent.stop();
     // The store goes last, as its lock is what keeps another agent away from the supervisor.
-    this.#closing = Promise.all([
-      this.#launcher.close(),
-      this.#files.close(),
-      isolation.close(),
-      endpoint.close(),
-      room.stop(),
-    ]).then(() => closeRecords(store, flags, log));
-    this.#settleEnded(this.#closing.then(() => (failure === undefined ? undefined : Promise.reject(failure))));
-    return this.#closing;
+    await Promise.all([this.#launcher.close(), this.#files.close(), isolation.close(), endpoint.close(), room.stop()]);
+    await closeRecords(store, flags, log);
   }
 }
 

@@ -13,6 +13,7 @@ import type { Realm } from '../net/http/router.js';
 import { messageOf } from '../runtime/errors.js';
 import type { Logger } from '../runtime/logger.js';
 import { IS_WINDOWS } from '../runtime/platform.js';
+import type { DaemonKind } from './detached-records.js';
 
 export interface GateFlags {
   readonly work_dir: string;
@@ -77,13 +78,12 @@ function guardedRealms(flags: GateFlags, isMutualTls: boolean): Set<Realm> {
 }
 
 export async function openGate(
-  actor: string,
+  daemon: DaemonKind,
   flags: GateFlags,
   { isMutualTls, log, metrics }: { readonly isMutualTls: boolean; readonly log: Logger; readonly metrics: Metrics },
 ): Promise<Gate> {
   const path = flags.credentials ?? flags.http_credentials;
   const keyring = path === undefined ? undefined : await openKeyring(path, log);
-  const daemon = actor.startsWith('slave') ? 'agent' : actor;
   const guarded = guardedRealms(flags, isMutualTls);
   const hasTokens = daemon === 'agent' && (guarded.has('executor') || flags.jwt_secret_key !== undefined);
   const tokens = hasTokens ? await openTokens(flags, log) : undefined;

@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { codeOf, messageOf, UserError } from '../runtime/errors.js';
 
 /** Node's own `recursive` never returns where a parent exists and yet takes no children, as /proc does. */
@@ -25,4 +25,8 @@ export function ensureWritableDirectory(path: string, flag: '--work_dir' | '--lo
       nextStep: `Give ${flag} a directory that this user can write to.`,
     });
   }
+}
+
+export function supervisorDirectoryIn(workDirectory: string): string {
+  return join(workDirectory, 'meta', 'supervisor');
 }

@@ -11,6 +11,10 @@ export class Ending {
     this.ended.catch(() => {});
   }
 
+  get hasBegun(): boolean {
+    return this.#closing !== undefined;
+  }
+
   begin(failure?: unknown): Promise<void> {
     if (this.#closing) return this.#closing;
     this.#closing = this.close();

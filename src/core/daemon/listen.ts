@@ -58,7 +58,7 @@ export async function listen(
   const secrets = flags.credentials ?? flags.http_credentials ?? flags.jwt_secret_key;
   const hasGate = isMutualTls || secrets !== undefined || flags.authenticate_http_executors;
   const gate = hasGate
-    ? await (await import('./authentication.js')).openGate(actor, flags, { isMutualTls, log, metrics })
+    ? await (await import('./authentication.js')).openGate(kind, flags, { isMutualTls, log, metrics })
     : undefined;
   metrics.gauges(systemReadings);
   const { ip, port, advertise_port: advertisePort } = flags;

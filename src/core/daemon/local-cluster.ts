@@ -6,6 +6,7 @@ import { stateDirectory } from '../flags/state-directory.js';
 import { SECOND } from '../runtime/clock.js';
 import { UserError } from '../runtime/errors.js';
 import { DetachedRecords, type DetachedDaemon } from './detached-records.js';
+import { supervisorDirectoryIn } from './directories.js';
 
 const SUPERVISOR_STOP_TIMEOUT = 60 * SECOND;
 
@@ -53,6 +54,6 @@ export class LocalCluster {
   /** Ends the tasks of agents that have crashed. Only for when no agent is running. */
   async stopSupervisors(): Promise<void> {
     const names = existsSync(this.#directory) ? readdirSync(this.#directory) : [];
-    await Promise.all(names.map((name) => endSupervisorIn(join(this.#directory, name, 'meta', 'supervisor'))));
+    await Promise.all(names.map((name) => endSupervisorIn(supervisorDirectoryIn(this.workDirectory(name)))));
   }
 }

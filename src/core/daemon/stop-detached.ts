@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { UsageError, UserError } from '../runtime/errors.js';
 import { DetachedRecords, type DaemonKind, type DetachedDaemon } from './detached-records.js';
+import type { StopSignal } from './signals.js';
 
 export interface DaemonSelector {
   readonly port?: number;
@@ -38,7 +39,7 @@ function select(
 export async function stopDetached(
   kind: DaemonKind,
   selector: DaemonSelector,
-  signal: 'SIGTERM' | 'SIGUSR1',
+  signal: StopSignal,
 ): Promise<DetachedDaemon[]> {
   const records = new DetachedRecords(process.env);
   const selected = select(kind, records.running(), selector);

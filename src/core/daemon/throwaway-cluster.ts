@@ -16,7 +16,7 @@ export interface ThrowawayClusterOptions {
 }
 
 export interface ThrowawayCluster {
-  /** `host:port`. */
+  /** Its URL. */
   readonly master: string;
   /** Kills any task that is left, and removes every file. Safe to repeat. */
   stop(): Promise<void>;

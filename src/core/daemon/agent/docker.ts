@@ -3,6 +3,7 @@ import { DockerService } from '../../agent/docker/docker-service.js';
 import { Engine } from '../../agent/docker/engine.js';
 import type { AgentFlags } from '../../flags/agent-flags.js';
 import type { Logger } from '../../runtime/logger.js';
+import { IS_WINDOWS } from '../../runtime/platform.js';
 import { systemClock } from '../../runtime/system.js';
 
 /** None unless `--containerizers` names it. */
@@ -20,7 +21,7 @@ export function dockerServices(flags: AgentFlags, log: Logger): ContainerService
     killsOrphans: flags.docker_kill_orphans,
     capsCpu: flags.cgroups_enable_cfs,
     limitsSwap: flags.cgroups_limit_swap,
-    isWindows: process.platform === 'win32',
+    isWindows: IS_WINDOWS,
   });
   return [service];
 }

@@ -12,6 +12,7 @@ import { SECOND } from '../../runtime/clock.js';
 import { codeOf, messageOf, UserError } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/logger.js';
 import { systemClock, systemRandom } from '../../runtime/system.js';
+import { MASTER_STORE } from '../../store/formats.js';
 import { ZooKeeperError } from '../../store/zookeeper/connection.js';
 import { type Candidacy, Election } from '../../store/zookeeper/election.js';
 import { FENCED_OUT } from '../../store/zookeeper/fence.js';
@@ -37,7 +38,7 @@ async function checkStore(session: Session, url: ZooKeeperUrl, { registry, work_
   await checkFormat(session, layout, REGISTRY_FORMAT);
   if ((await lastBatchNumber(session, layout)) > 0) return;
   const shownUrl = formatZooKeeperUrl(url);
-  if (existsSync(join(work_dir, 'registry'))) {
+  if (existsSync(join(work_dir, MASTER_STORE.folder))) {
     throw new UserError(
       `${work_dir} holds a master's embedded store, and ZooKeeper has no state at ${layout.state} yet.`,
       {

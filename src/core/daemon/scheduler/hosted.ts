@@ -1,5 +1,6 @@
-// A master's built-in scheduler. Its code is not loaded until it has stored work, or is asked for more than its tasks.
-import type { Handler } from '../../net/http/exchange.js';
+// A master's built-in scheduler, which is started only when it is needed, so that an idle master stays small.
+import type { TaskQueryAnswer } from '../../client/reports/kept-tasks.js';
+import type { Handler, RequestHead } from '../../net/http/exchange.js';
 import { jsonReply } from '../../net/http/replies.js';
 import { ALL_METHODS, type Route } from '../../net/http/router.js';
 import { SCHEDULER_API_PATH, SCHEDULER_PATHS, TASK_QUERY_PATH } from '../../net/scheduler-paths.js';
@@ -17,6 +18,13 @@ export function schedulerRoutes(handle: Handler): Route[] {
   return SCHEDULER_PATHS.map((path) => ({ path, methods: ALL_METHODS, handle }));
 }
 
+const NO_TASKS: TaskQueryAnswer = { tasks: [] };
+
+/** Every `task` command asks this first. A scheduler that has never had work need not be started to say that it has none. */
+function isTaskQuery({ method, path }: RequestHead): boolean {
+  return method === 'POST' && path === SCHEDULER_API_PATH + TASK_QUERY_PATH;
+}
+
 /** `master` answers requests as the master's port does. */
 export function hostScheduler(master: Handler, setting: SchedulerSetting): HostedScheduler {
   let served: Promise<ServedScheduler> | undefined;
@@ -26,9 +34,8 @@ export function hostScheduler(master: Handler, setting: SchedulerSetting): Hoste
   const hasStoredWork = async (): Promise<boolean> =>
     (await (storedFormat ??= setting.store.read(SCHEDULER_FORMAT_KEY))).size > 0;
   const handle: Handler = async (request) => {
-    const isTaskQuery = request.method === 'POST' && request.path === SCHEDULER_API_PATH + TASK_QUERY_PATH;
-    if (isTaskQuery && !(await hasStoredWork()) && !served) return jsonReply({ tasks: [] });
-    return (await serve()).handle(request);
+    const mayStayIdle = isTaskQuery(request) && !(await hasStoredWork()) && !served;
+    return mayStayIdle ? jsonReply(NO_TASKS) : (await serve()).handle(request);
   };
   return {
     routes: schedulerRoutes(handle),

@@ -15,11 +15,12 @@ import { hostsOfAgents } from '../../scheduler/matching/hosts.js';
 import { SCHEDULER_STORE } from '../../store/formats.js';
 import { openLevelStore } from '../../store/level-store.js';
 import type { Store } from '../../store/store.js';
+import { Ending } from '../ending.js';
 import { listen } from '../listen.js';
 import { loadPolicy } from '../policy.js';
 import type { RunningDaemon } from '../running-daemon.js';
 import { schedulerRoutes } from './hosted.js';
-import { type MasterAccess, serveScheduler } from './serve.js';
+import { type MasterAccess, type ServedScheduler, serveScheduler } from './serve.js';
 
 const ACTOR = 'scheduler';
 
@@ -50,39 +51,32 @@ function storeFailure({ work_dir }: SchedulerFlags, cause: unknown): UserError {
 async function serve(flags: SchedulerFlags, log: Logger, store: Store): Promise<RunningDaemon> {
   const metrics = new Metrics();
   const guard = Guard.of((await loadPolicy(flags, log)).authorizer, { log, metrics });
-  let end: (failure?: UserError) => void = () => {};
-  const ending = new Promise<UserError | undefined>((resolve) => (end = resolve));
   const access = await readAccess(flags, log);
   // The port comes first, so that a scheduler that cannot have it launches nothing.
   const endpoint = await listen(ACTOR, flags, log, metrics);
-  const starting = serveScheduler(accessTo(flags, { ...access, tls: endpoint.tls?.port.settings }), {
-    clock: systemClock,
-    log,
-    metrics,
-    store,
-    guard,
-    frameworkName: flags.framework_name,
-    tasksPerOfferMax: flags.max_tasks_per_offer,
-    onFailure: (error) => end(storeFailure(flags, error)),
-  });
-  const routes = schedulerRoutes(async (request) => (await starting).handle(request));
-  endpoint.router.add(...daemonRoutes(metrics, flags.texts, guard), ...routes);
-  const scheduler = await starting.catch((error: unknown) => endpoint.close().then(() => Promise.reject(error)));
-  log.info(`Scheduler started on ${flags.ip}:${endpoint.port}, for the master at ${flags.texts.master}`);
-
-  const closed = ending.then(async () => {
-    scheduler.stop();
+  const ending = new Ending(async () => {
+    (await starting).stop();
     await endpoint.close();
     await store.close();
   });
-  const ended = closed.then(() => ending).then((failure) => failure && Promise.reject(failure));
-  // A host that never asks how the scheduler ended must not be brought down by it.
-  ended.catch(() => {});
-  function stop(): Promise<void> {
-    end();
-    return closed;
-  }
-  return { address: { ip: flags.ip, port: endpoint.port }, ended, stop };
+  const starting: Promise<ServedScheduler> = serveScheduler(
+    accessTo(flags, { ...access, tls: endpoint.tls?.port.settings }),
+    {
+      clock: systemClock,
+      log,
+      metrics,
+      store,
+      guard,
+      frameworkName: flags.framework_name,
+      tasksPerOfferMax: flags.max_tasks_per_offer,
+      onFailure: (error) => void ending.begin(storeFailure(flags, error)),
+    },
+  );
+  const routes = schedulerRoutes(async (request) => (await starting).handle(request));
+  endpoint.router.add(...daemonRoutes(metrics, flags.texts, guard), ...routes);
+  await starting.catch((error: unknown) => endpoint.close().then(() => Promise.reject(error)));
+  log.info(`Scheduler started on ${flags.ip}:${endpoint.port}, for the master at ${flags.texts.master}`);
+  return { address: { ip: flags.ip, port: endpoint.port }, ended: ending.ended, stop: () => ending.begin() };
 }
 
 export async function startStandaloneScheduler(flags: SchedulerFlags, log: Logger): Promise<RunningDaemon> {

@@ -8,7 +8,7 @@ import { ORGANIZATION, type Role } from '../../net/tls/settings.js';
 import { DAY } from '../../runtime/clock.js';
 
 const AUTHORITY_LIFE = 20 * 365 * DAY;
-export const CERTIFICATE_LIFE = 365 * DAY;
+const CERTIFICATE_LIFE = 365 * DAY;
 /** How far behind the master's another machine's clock may be. */
 const CLOCK_SKEW_MAX = DAY;
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };

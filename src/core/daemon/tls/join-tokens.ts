@@ -1,4 +1,5 @@
-// The tokens that a master has given out. Only a hash of each secret is stored.
+// The tokens that a master has given out. Only a hash of each secret is stored, in the master's store, whose format
+// version covers these records.
 import { createHash, randomBytes } from 'node:crypto';
 import { HttpError } from '../../net/http/exchange.js';
 import { SECRET_BYTES } from '../../net/tls/joining.js';
@@ -8,7 +9,7 @@ import { Turns } from '../../runtime/turns.js';
 import type { Change, Store } from '../../store/store.js';
 
 const PREFIX = 'trust/token/';
-export const LIVE_TOKENS_MAX = 10_000;
+const LIVE_TOKENS_MAX = 10_000;
 
 export interface TokenTerms {
   readonly role: Role;
