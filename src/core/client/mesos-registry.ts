@@ -19,7 +19,7 @@ function registryIn(json: unknown, address: string): internal.Registry {
 }
 
 export async function readMesosRegistry(operator: Operator): Promise<internal.Registry> {
-  // A standby serves an empty registry. It redirects this call, which so finds the leader.
+  // A standby serves an empty registry. It does redirect this call, so afterwards the endpoint knows the leader.
   await operator.read('get_master');
   const { address } = operator.endpoint;
   if ('mesosctl_version' in (await operator.legacy<object>('/version', 'version'))) {

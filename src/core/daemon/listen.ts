@@ -1,3 +1,4 @@
+// Opens a daemon's port, with the TLS and the authentication that its flags ask for.
 import { lookupService } from 'node:dns/promises';
 import { isIP, isIPv4 } from 'node:net';
 import { networkInterfaces } from 'node:os';

@@ -1,3 +1,4 @@
+// The work behind `mesosctl cluster up`.
 import { MASTER_PORT_DEFAULT } from '../flags/addresses.js';
 import { parseAgentFlags } from '../flags/agent-flags.js';
 import { isResourcesJson } from '../flags/agent-value-types.js';
@@ -66,7 +67,7 @@ export async function bringClusterUp(options: LocalClusterOptions, userEnv: Node
   const running = cluster.daemons();
   const started: DetachedDaemon[] = [];
 
-  async function ensure(kind: DaemonKind, name: string, flags: readonly string[]): Promise<DetachedDaemon> {
+  async function startUnlessRunning(kind: DaemonKind, name: string, flags: readonly string[]): Promise<DetachedDaemon> {
     const workDirectory = cluster.workDirectory(name);
     const existing = running.find(({ work_dir }) => work_dir === workDirectory);
     if (existing) return existing;
@@ -81,10 +82,10 @@ export async function bringClusterUp(options: LocalClusterOptions, userEnv: Node
     // Agents that have outlived their master are still calling its old port.
     const awaited = running.find((daemon) => daemon.master !== undefined)?.master;
     const port = awaited === undefined ? (options.port ?? MASTER_PORT_DEFAULT) : portOf(awaited);
-    const master = await ensure('master', 'master', [`--port=${port}`]);
+    const master = await startUnlessRunning('master', 'master', [`--port=${port}`]);
     const firstPort = portOf(master.address) + 1;
     const agents = resources.map((offered, index) =>
-      ensure('agent', `agent-${index + 1}`, [
+      startUnlessRunning('agent', `agent-${index + 1}`, [
         `--master=${master.address}`,
         `--port=${options.port === 0 ? 0 : firstPort + index}`,
         `--resources=${offered}`,

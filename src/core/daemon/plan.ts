@@ -1,3 +1,4 @@
+// Checks a daemon's flags without loading the daemon.
 import { parseAgentFlags } from '../flags/agent-flags.js';
 import { parseMasterFlags } from '../flags/master-flags.js';
 import { parseSchedulerFlags } from '../flags/scheduler-flags.js';

@@ -1,3 +1,4 @@
+// The work behind `master stop`, `agent stop` and `scheduler stop`.
 import { resolve } from 'node:path';
 import { UsageError, UserError } from '../runtime/errors.js';
 import { DetachedRecords, type DaemonKind, type DetachedDaemon } from './detached-records.js';

@@ -160,7 +160,7 @@ export class LaunchQueue<Task extends { readonly spec: TaskSpec }> {
     return all;
   }
 
-  /** If it does, the placing is undone, to be done again when more is known. */
+  /** Whether an agent has yet to be vetted. If so the placements are undone, and made again once it has been. */
   #startsVetting(placed: readonly Placed<Task>[]): boolean {
     const { vetting, onVetted } = this.options;
     if (!vetting || placed.every(({ host }) => vetting.hasVetted(host.agentId))) return false;

@@ -1,3 +1,4 @@
+// Tells the user of `run` or `map` why a task is waiting, or that it never could start.
 import { SECOND, type Clock, type Timer } from '../runtime/clock.js';
 import { ExitCode, type UserError } from '../runtime/errors.js';
 import type { AgentVetting } from './agent-vetting.js';

@@ -1,4 +1,4 @@
-// An offer does not say whose agent it is from, and Apache Mesos's can take neither files nor stdin.
+// Asks an agent whether it is Apache Mesos's, which can take neither files nor stdin. An offer does not say.
 import { formatHostPort, type HostPort } from '../../flags/addresses.js';
 import { SECOND } from '../../runtime/clock.js';
 import { ExitCode, UserError } from '../../runtime/errors.js';

@@ -1,3 +1,4 @@
+// Reads the amounts of a quota from a command line, and sets them on the master.
 import { badValue } from '../../flags/bad-value.js';
 import { parseSize } from '../../flags/units.js';
 import type { quota, Value } from '../../protocol/messages.js';

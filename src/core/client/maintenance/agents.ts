@@ -10,7 +10,7 @@ import { AGENT_NAMING, type AgentReport, reportAgents } from '../reports/agents.
 /** A UUID, which is the master's, and a number. */
 const WHOLE_AGENT_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}-S\d+$/;
 
-/** Were `node1` unreachable, and so not listed, its name must not be taken for the start of `node10`. */
+/** Only ids may be shortened. If `node1` is unreachable, and so not listed, its name must not pick `node10`. */
 const NAMING: Naming<AgentReport> = { ...AGENT_NAMING, abbreviable: ({ id }) => [id] };
 
 export interface NamedAgent {

@@ -1,3 +1,4 @@
+// Turns the names that a user gives machines into their ids, and edits a maintenance schedule.
 import { isIPv4 } from 'node:net';
 import { badValue } from '../../flags/bad-value.js';
 import { nearest, suggesting } from '../../flags/nearest.js';
@@ -7,9 +8,9 @@ import type { MachineID, maintenance, TimeInfo, Unavailability } from '../../pro
 import { ensure } from '../../runtime/collections.js';
 import { UsageError, UserError } from '../../runtime/errors.js';
 import type { Operator } from '../operator.js';
+import { pick, type Naming } from '../pick.js';
 import { AGENT_NAMING, type AgentReport, reportAgents } from '../reports/agents.js';
 import { agentsByMachine, machineOfAgent, type MachineReport, reportMachines } from '../reports/maintenance.js';
-import { pick, type Naming } from '../pick.js';
 
 const NANOSECONDS_MAX = 2n ** 63n - 1n;
 
@@ -40,7 +41,7 @@ const MACHINE_NAMING: Naming<KnownMachine> = {
     [hostname, hostname?.toLowerCase(), ip]
       .flatMap((name) => name || [])
       .concat(agents.flatMap((agent) => [agent.id, ...AGENT_NAMING.namesOf(agent)])),
-  // Were `node1` away, its name must not be taken for the start of `node10`.
+  // No name may be shortened. If `node1` is away, its name must not pick `node10`.
   abbreviable: () => [],
   isCurrent: ({ agents }) => agents.length > 0,
   describe: ({ id }) => machineName(id),

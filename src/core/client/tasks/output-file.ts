@@ -83,7 +83,7 @@ export class OutputFile {
       const end = pieceEnd(path.slice(path.lastIndexOf('/') + 1));
       return end === undefined ? [] : { path, start: end - size, end };
     });
-    // A task that deletes its pieces does not move the live file by that.
+    // If the task has deleted the pieces, the live file still starts where the last of them ended.
     if (pieces.length > 0) this.#pieces = pieces.sort((a, b) => a.end - b.end);
   }
 

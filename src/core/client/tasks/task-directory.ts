@@ -1,4 +1,5 @@
-// Every task that the `task` commands know of: the master's, and in place of its own, the built-in scheduler's.
+// Every task that the `task` commands know of. Of a task that the built-in scheduler launched, its own report is used,
+// as that has the runs and attempts. Of any other, the master's is.
 import { TASK_QUERY_PATH } from '../../net/scheduler-paths.js';
 import { UserError } from '../../runtime/errors.js';
 import type { Target } from '../contexts/target.js';

@@ -1,3 +1,4 @@
+// Filters and picks tasks among those of the master and of the built-in scheduler.
 import { badValue } from '../../flags/bad-value.js';
 import { nearest, suggesting } from '../../flags/nearest.js';
 import type { master } from '../../protocol/messages.js';
@@ -55,7 +56,7 @@ function filterTasks<T extends ListedTask>(
   return tasks.filter((task) => (state ? state.includes(task.state) : all || !hasEnded(task)));
 }
 
-/** What the built-in scheduler keeps stands for the tasks that it launched. */
+/** `kept` replace the master's reports of the tasks that the built-in scheduler launched. */
 export function listTasks(
   cluster: master.Response.GetState,
   filter: TaskFilter,

@@ -151,7 +151,7 @@ export function exitCodeOf(task: ListedTask): number {
   if (!isKept(task)) return task.exit_code ?? ExitCode.couldNotRun;
   if (task.state === 'TASK_FINISHED') return ExitCode.done;
   if (task.reason === 'REASON_MAX_COMPLETION_TIME_REACHED') return ExitCode.timedOut;
-  // A command may exit with 0 when it is told to stop, and has not succeeded for all that.
+  // A command that is killed may exit with 0, which is not a success.
   return task.exit_code || ExitCode.couldNotRun;
 }
 

@@ -1,3 +1,4 @@
+// The isolators that this platform has, and the choice among them.
 import type { ContainerService } from '../../agent/containers/container.js';
 import { cgroupsIsolator } from '../../agent/isolators/cgroups/cgroups.js';
 import { diskIsolator } from '../../agent/isolators/disk.js';

@@ -1,4 +1,5 @@
-// A master that wakes from a pause may be handed old timers and broken links before it learns that it was deposed.
+// A clock and a transport that do nothing once the master's lease has run out. One that wakes from a pause may be
+// handed old timers and broken links before it learns that it was deposed.
 import type { GuardedTransport } from '../../net/libprocess/transport.js';
 import type { Clock } from '../../runtime/clock.js';
 

@@ -1,4 +1,4 @@
-// A master that began empty where Apache Mesos left off would forget its quota, and call its agents' tasks unknown.
+// Refuses to start empty where Apache Mesos left state. That would forget its quota, and call its agents' tasks unknown.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../runtime/errors.js';

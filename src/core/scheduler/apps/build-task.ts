@@ -14,7 +14,7 @@ import { type BoundPort, environmentOf } from './task-environment.js';
 
 const NEVER_KILL = 2 ** 31 - 1;
 
-/** A number that is given twice, for TCP and for UDP, is granted once. */
+/** Gives each port its number on the host. One that is given twice, for TCP and for UDP, was granted once. */
 function bindPorts({ ports }: AppDetails, granted: readonly number[]): BoundPort[] {
   const spare = granted.filter((number) => !ports.some(({ hostPort }) => hostPort === number)).reverse();
   return ports.map((port) => {

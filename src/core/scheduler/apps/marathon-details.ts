@@ -17,7 +17,7 @@ import { readApp } from './marathon-app.js';
 export const DEFAULT_TIME_ZONE = 'UTC';
 const STEADY_AFTER_SECONDS = 2;
 const TRIES_MAX = 100;
-/** Of the networks on which a task has no port of the host's, only NONE is let through. */
+/** `container` stands for both USER and NONE, and the checks refuse USER. */
 const DOCKER_NETWORKS = { host: 'HOST', bridge: 'BRIDGE', container: 'NONE' } as const;
 
 function readVolume(field: Field): AppVolume {
@@ -57,7 +57,7 @@ export function readContainer(
   };
 }
 
-/** Marathon's own checks have no delay, and this is what makes them Mesos's. */
+/** Checks that Marathon would run itself are run by the agent here. They start at once, as Marathon's do. */
 function onAgent(check: HealthCheck): HealthCheck {
   const { protocol, path = '/', delaySeconds } = check;
   return {
@@ -67,7 +67,7 @@ function onAgent(check: HealthCheck): HealthCheck {
   };
 }
 
-/** By then the agent has killed it, unless the check hardly ever kills. */
+/** The longest that a task can take to pass its check before the agent would have killed it for failing. */
 function secondsToPass(check: HealthCheck): number {
   const { delaySeconds, gracePeriodSeconds, intervalSeconds, timeoutSeconds, maxConsecutiveFailures } = check;
   const tries = Math.min(maxConsecutiveFailures, TRIES_MAX) + 1;

@@ -68,7 +68,7 @@ function readCommand(deploy: Members): Pick<AppDetails, 'cmd' | 'args'> {
   return { args: args.length > 0 ? args : undefined };
 }
 
-/** Off the bridge a mapping only claims its port. On it, an offered port is published if a mapping names it. */
+/** On the bridge network, an offered port is published if a mapping names it. On any other, nothing is mapped. */
 function portsOn(network: AppDetails['network'], ports: readonly AppPort[], deploy: Members): AppPort[] {
   if (network !== 'bridge') return ports.map((port) => ({ ...port, containerPort: undefined }));
   const mappings = mappingsOf(deploy).filter(({ isLiteral }) => !isLiteral);

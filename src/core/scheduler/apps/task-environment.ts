@@ -16,7 +16,7 @@ const LABEL_CHARACTERS_MAX = 512;
 
 const variableName = (text: string): string => text.replaceAll(/\W+/g, '_').toUpperCase();
 
-/** As Java prints a double. */
+/** As Marathon prints an amount: `1.0`, not `1`. */
 const decimal = (amount = 0): string => (Number.isInteger(amount) ? amount.toFixed(1) : String(amount));
 
 function labelVariables(labels: AppDetails['labels']): Variable[] {

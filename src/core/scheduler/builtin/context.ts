@@ -1,3 +1,4 @@
+// What the built-in scheduler is handed by its host, and what its modules share.
 import type { Guard } from '../../access/guard.js';
 import type { SchedulerLink } from '../../client/framework/scheduler-connection.js';
 import type { Metrics } from '../../metrics/metrics.js';

@@ -57,7 +57,7 @@ export class Subscription {
     return this.#record.frameworkId;
   }
 
-  /** One that has had work may still have tasks, or updates to acknowledge. */
+  /** Subscribes at once if it ever has before, as it may still have tasks, or updates to acknowledge. */
   resume(): void {
     if (this.#record.frameworkId !== undefined && !this.#connection) this.#connect();
   }

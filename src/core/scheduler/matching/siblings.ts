@@ -1,3 +1,4 @@
+// The fields that constraints can name, and how many of a workload's instances each of their values has.
 import { attributeTextOf } from '../../protocol/attributes.js';
 import { ensure } from '../../runtime/collections.js';
 import type { Site } from './needs.js';

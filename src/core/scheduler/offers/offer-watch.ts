@@ -82,7 +82,7 @@ export class OfferWatch {
     });
   }
 
-  /** A reader that is a whole hold behind gets no more offers until it has caught up. */
+  /** An offer that ended before its line was read shows that the reader is behind, so offers stop until it catches up. */
   #onLost({ id }: HeldOffer, loss: Loss): void {
     if (loss !== 'disconnected' && this.#unwritten.has(id)) this.desk.wantOffers(false);
   }

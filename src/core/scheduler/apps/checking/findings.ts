@@ -2,7 +2,7 @@
 import type { Field } from '../../../documents/field.js';
 import { UsageError, UserError } from '../../../runtime/errors.js';
 
-/** A file with more is not the file that was meant. */
+/** Checking stops here, as a file with so many problems is probably the wrong file. */
 const PROBLEMS_MAX = 200;
 const NOTICES_MAX = 200;
 

@@ -24,7 +24,7 @@ export class Inspection implements Walk {
     return isJsonObject(cleaned) ? cleaned : {};
   }
 
-  /** A rule about such a field would only report a consequence of a problem that is listed already. */
+  /** Whether any of these fields has a problem already. A rule about it would only report a consequence of that. */
   doubts(names: readonly string[]): boolean {
     return names.some((name) => this.#doubted.has(name));
   }

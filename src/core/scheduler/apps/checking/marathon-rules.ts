@@ -1,8 +1,9 @@
+// The rules that relate the fields of an app or a task in Marathon's form.
 import { isJobKind, isJsonObject } from '../deployable.js';
 import { UNNAMED } from '../field-values.js';
 import { COMMON_RULES, KIND_FIELDS, type Paths, PORT_FIELDS, type Rule } from './rules.js';
 
-/** A task's id is this and more, and has at most 255 bytes. */
+/** A task's id is its app's id and a UUID, and has at most 255 bytes. */
 const ID_CHARACTERS_MAX = 200;
 /** Marathon's API has these after an app's id. */
 const RESERVED_NAMES = ['restart', 'tasks', 'versions'];
@@ -62,7 +63,7 @@ const networkSuitsPorts: Rule = {
   },
 };
 
-/** The commonest surprise in Marathon. One in its own range of service ports was not meant for the host. */
+/** Users expect a port's number to be the host's. One in Marathon's range of service ports is taken to be meant as that. */
 const portNumbersAreUsed: Rule = {
   about: PORT_FIELDS,
   *check({ app: { network, requirePorts, ports } }) {

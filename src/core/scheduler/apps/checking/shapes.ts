@@ -20,10 +20,10 @@ export interface Shape {
   readonly schema: JsonObject;
   /** The value to store, if any. Throws a `UserError` for one that is wrong. */
   clean(field: Field, walk: Walk): Json | undefined;
-  /** Those of the object that it is, or is a list of. */
+  /** If it is an object, or a list of objects, their fields. */
   readonly fields?: Fields;
   readonly isList?: boolean;
-  /** It is never the answer to where a field belongs. */
+  /** It has no effect, so it is never suggested for a misspelt or misplaced field. */
   readonly isUnused?: boolean;
 }
 

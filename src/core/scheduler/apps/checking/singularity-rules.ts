@@ -1,3 +1,4 @@
+// The rules that relate the fields of Singularity's request and deploy.
 import { fieldOfValue } from '../../../documents/value-field.js';
 import { isJobKind, isJsonObject, type JsonObject } from '../deployable.js';
 import { mappingsOf } from '../singularity.js';

@@ -1,3 +1,4 @@
+// The shape that the scheduler's own API and Marathon's both have, and the HTTP status of each error.
 import type { HttpRequest, Reply } from '../../../net/http/exchange.js';
 import { ExitCode, type UserError } from '../../../runtime/errors.js';
 import type { SchedulerParts } from '../parts.js';

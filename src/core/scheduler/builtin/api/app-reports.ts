@@ -1,3 +1,4 @@
+// What the API tells of apps and deployments. `--json` prints these, so their keys are a promise to scripts.
 import type {
   AppReport,
   AppState,

@@ -8,7 +8,7 @@ import type { Keeper } from '../deployments/keeper.js';
 import type { SchedulerParts } from '../parts.js';
 import type { TaskRecord } from '../storage/records.js';
 
-/** A definition is absent for a task that has outlived it, which may then have been anyone's. */
+/** A task may outlive its definition. Its user is then unknown, so the caller needs the right for every user. */
 export class Clearance {
   readonly #permit: Permit;
 
@@ -53,7 +53,7 @@ export class Clearance {
     return keeper;
   }
 
-  /** What it replaces must be allowed as well as what it starts. */
+  /** Throws unless the caller may both stop what the proposal replaces and run what it starts. */
   readonly approve = (proposal: Proposal): Proposal => {
     if (proposal.before) this.demand(proposal.before.definition);
     this.demand(proposal.definition);

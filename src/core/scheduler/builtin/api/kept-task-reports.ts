@@ -82,7 +82,7 @@ export function reportKeptTask(parts: SchedulerParts, record: TaskRecord): KeptT
   const run = parts.runs.all.get(runId ?? '');
   const definition = run?.definition ?? parts.apps.find(appId ?? '')?.app.versions.get(version)?.definition;
   return {
-    // The first attempt's own id is taken to mean its run.
+    // A first attempt has the same id as its run, so it is shown as `ID.1`.
     id: id === runId ? `${id}.1` : id,
     name: run ? nameOfRun(run) : taskNameOfApp(appId ?? ''),
     ...reportLaunches(parts, definition, [record]),

@@ -23,7 +23,7 @@ function startsWithAny(words: readonly string[]): (text: string) => boolean {
   return (text) => lengths.some((length) => starts.has(text.slice(0, length)));
 }
 
-/** Attempts are left to their runs. */
+/** Finds runs and instances. An attempt is not listed by itself, as its run's report has it. */
 function scan({ runs, tasks }: SchedulerParts, active: boolean, isMeant: (text: string) => boolean): Found {
   const records = [...(active ? [] : tasks.ended.values()), ...[...tasks.live.values()].map(({ record }) => record)];
   const candidates = [...runs.all.values()].filter(({ record }) => !active || record.endedAt === undefined);

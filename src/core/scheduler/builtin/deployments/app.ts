@@ -81,7 +81,7 @@ export class App {
     return number;
   }
 
-  /** It is what a failed deployment goes back to from now on. */
+  /** Makes the target version the one that a failed deployment goes back to. */
   markGood(): void {
     const { target: version, instances, lastGood } = this.record;
     if (lastGood?.version === version && lastGood.instances === instances) return;

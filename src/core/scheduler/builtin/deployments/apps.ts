@@ -48,7 +48,7 @@ export class Apps {
     return this.#keepers.get(id);
   }
 
-  /** One that is not shown is as absent as one that does not exist. */
+  /** An app that the caller may not see gets the same error as one that does not exist. */
   get(id: string, isShown: (keeper: Keeper) => boolean = () => true): Keeper {
     const keeper = this.#keepers.get(id);
     if (keeper && isShown(keeper)) return keeper;
@@ -173,7 +173,7 @@ export class Apps {
     return proposal;
   }
 
-  /** A deployment that only waits for room has nothing that another could interleave with. */
+  /** Whether a deployment is under way. One that only waits for room does not count, so another may replace it. */
   #isMidway({ app, instances }: Keeper): boolean {
     const { fleet, waiting } = instances;
     const onlyWaits = fleet?.outdated.length === 0 && waiting.length > 0 && fleet.current.every(fleet.isReady);

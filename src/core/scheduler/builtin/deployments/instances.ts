@@ -77,7 +77,7 @@ export class Instances {
     return isLongRunning(definition) && (definition.isPerAgent || definition.rackAttribute !== undefined);
   }
 
-  /** Those that are moving away do not count, or their replacements could not take their place in a rack. */
+  /** The instances that constraints count. Those that are moving away are left out, so that their places can be refilled. */
   siblings(): Siblings {
     const { definition, record: version } = this.app.target;
     const counts = ({ record }: Task): boolean =>
@@ -99,10 +99,12 @@ export class Instances {
     this.#stop(steps.replaced, app.isStopped ? 'was stopped with its app' : `gave way to version ${app.record.target}`);
     this.fleet = this.#survey();
     const isDelayed = (app.record.delayedUntil ?? 0) > parts.context.clock.now();
-    const left = OUTLOOKS.filter((outlook) => fleet.moving.some(({ record }) => this.#outlookOf(record) === outlook));
-    // Constraints do not see the instances that are moving, so nothing may be started where they might be.
-    const apart = left[0] && dependsOnSiblings(this.needs) ? betterThan(left[0]) : undefined;
-    const better = betterThan(left.at(-1) ?? 'staying');
+    const leaving = OUTLOOKS.filter((outlook) =>
+      fleet.moving.some(({ record }) => this.#outlookOf(record) === outlook),
+    );
+    // Constraints do not count the instances that are moving, so new ones must keep off the agents that those are on.
+    const apart = leaving[0] && dependsOnSiblings(this.needs) ? betterThan(leaving[0]) : undefined;
+    const better = betterThan(leaving.at(-1) ?? 'staying');
     this.#queue(this.#waiters.missing, isDelayed ? 0 : steps.missing, apart ?? OUTLOOKS);
     this.#queue(this.#waiters.replacements, isDelayed ? 0 : steps.replacements, apart ?? better);
   }

@@ -11,7 +11,7 @@ import type { App } from './app.js';
 import { Instances } from './instances.js';
 
 const ENDED_TASKS_MAX = 100;
-/** The failure of a task that had been ready for this long is no part of a crash loop. */
+/** When a task fails that had been ready for this long, the backoff starts afresh. */
 const PROVEN_AFTER = MINUTE;
 /** A look at an app costs in step with its tasks, so a large one is looked at less often. */
 const TASKS_PER_MILLISECOND_OF_DELAY = 100;
@@ -109,7 +109,7 @@ export class Keeper {
     const { schedule, mayOverlap } = app.target.definition.job;
     const isOn = schedule !== undefined && !app.isStopped;
     const isInTheWay = earlier !== undefined && !mayOverlap;
-    // A run from before the outage may well have ended unheard, so the one that is made up waits for it.
+    // A run from before a restart may have ended without our hearing, so a missed run waits for it and is not skipped.
     if (isOn && due !== undefined && (due > now || (isInTheWay && due < this.#keptSince))) return;
     const nextRunAt = isOn ? schedule.next(now) : undefined;
     if (nextRunAt !== due) app.change({ nextRunAt });

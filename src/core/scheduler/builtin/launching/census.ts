@@ -1,4 +1,5 @@
-// Offers show only what is free, and none come while nothing is due. This is what the master says of whole agents.
+// The master's list of agents, cached briefly. Offers are no substitute: they show only what is free, and come only
+// while a task is due.
 import { every, SECOND } from '../../../runtime/clock.js';
 import { couldHold, matchCluster } from '../../matching/matcher.js';
 import type { Host, TaskNeeds } from '../../matching/needs.js';

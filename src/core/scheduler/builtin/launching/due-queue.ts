@@ -29,7 +29,7 @@ export interface Waiter {
 
 export interface Line {
   readonly waiters: Set<Waiter>;
-  /** Kept from those behind it, so that the first in this line gets all that comes free there. */
+  /** Less urgent tasks are kept off this agent, so that the first in this line gets all that comes free there. */
   guardedAgentId?: string;
 }
 

@@ -18,7 +18,7 @@ export interface Intent extends Pick<Assignment, 'taskId' | 'instance' | 'versio
   readonly now: number;
 }
 
-/** As constraints see it, in values that JSON can hold. */
+/** What constraints need to know of the agent, in a form that can be stored as JSON. */
 function siteOf(host: OfferedHost): TaskRecord['site'] {
   const { agentId, hostname } = host;
   const attributes = host.attributes?.map(({ name }): Attribute => ({

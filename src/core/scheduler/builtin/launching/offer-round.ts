@@ -57,7 +57,10 @@ export class OfferRound {
     return undefined;
   }
 
-  /** Small runs take each piece of an agent as it comes free. A big task stops them where only they are in its way. */
+  /**
+   * Small runs could take each piece of an agent as it comes free, and starve a big task. So this finds an agent where
+   * the task would fit but for runs that overtook it, to keep less urgent tasks off.
+   */
   #agentToGuard(waiter: Waiter, { guardedAgentId }: Line, siblings: Siblings): string | undefined {
     if (this.now - waiter.dueAt < STARVED_AFTER) return undefined;
     const isWorthIt = (host: OfferedHost): boolean => {

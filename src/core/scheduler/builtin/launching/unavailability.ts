@@ -1,3 +1,4 @@
+// Ranks agents by when their planned maintenance starts.
 import { toMilliseconds } from '../../../protocol/int64.js';
 import type { Unavailability } from '../../../protocol/messages.js';
 import { HOUR } from '../../../runtime/clock.js';

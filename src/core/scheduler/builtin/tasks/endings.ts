@@ -24,7 +24,7 @@ function neverRan({ history }: TaskRecord, status: TaskStatus): boolean {
 
 function outcomeOf(record: TaskRecord, status: TaskStatus): TaskOutcome {
   if (record.kill && !record.kill.isFailure) return 'stopped';
-  // A deadline passes for want of news, so news that its work is done, or was never begun, outweighs it.
+  // We may have killed it at a deadline only because we had heard nothing. Then it may yet have finished, or never begun.
   if (status.state === 'TASK_FINISHED' && record.runId !== undefined) return 'finished';
   if (neverRan(record, status)) return 'unstarted';
   if (record.kill) return 'failed';

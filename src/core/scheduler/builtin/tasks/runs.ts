@@ -20,7 +20,7 @@ const FINISHED_RUNS_PER_APP_MAX = 100;
 const ATTEMPTS_KEPT_MAX = 20;
 const RELAUNCH_DELAY = SECOND;
 const ID_HEX_DIGITS = 12;
-/** Stands for the app of submitted tasks, which no app's id can be. */
+/** Submitted tasks belong to no app, and are filed under this. */
 const NO_APP = '';
 
 export interface Run {
@@ -145,7 +145,7 @@ export class Runs {
     return `${taskPrefixOf(id)}-${this.parts.context.random.uuid().slice(-ID_HEX_DIGITS)}`;
   }
 
-  /** Throws if it never will. */
+  /** Throws if it has ended in any other way. */
   #hasSucceeded(id: string): boolean {
     const { state, cause, endedAt } = this.get(id).record;
     if (endedAt === undefined || state === 'succeeded') return state === 'succeeded';
@@ -170,7 +170,7 @@ export class Runs {
     this.#queueWhenDue(run);
   }
 
-  /** A chain of dependents may be longer than the stack is deep. */
+  /** Also unblocks or fails what comes after it. It loops, as a chain of dependents could overflow the stack. */
   #finish(first: Run, state: RunRecord['state'], cause: string | undefined): void {
     const endings = [{ run: first, state, cause }];
     for (const { run, ...ending } of endings) {

@@ -107,7 +107,7 @@ export class Tasks {
     this.#reconciler.settle(id);
     if (task?.isUnheardOf) this.#hearOf(task);
     if (task) this.#apply(task, status);
-    else this.#killIfRevenant(this.ended.get(id), status);
+    else this.#killIfResurfaced(this.ended.get(id), status);
     acknowledge(this.subscription, status);
   }
 
@@ -133,13 +133,13 @@ export class Tasks {
     this.#reconciler.ask([...this.live.values()].map(({ record }) => idsOf(record)));
   }
 
-  /** One that we were told is lost has been replaced, so it must not run on. */
-  #killIfRevenant(record: TaskRecord | undefined, { state }: TaskStatus): void {
+  /** A task that was reported lost has been replaced, so it is killed if it turns out to be running. */
+  #killIfResurfaced(record: TaskRecord | undefined, { state }: TaskStatus): void {
     const wasGivenUp = record?.end?.outcome === 'lost' || record?.end?.outcome === 'unstarted';
     if (record && wasGivenUp && progressOf(state) >= 0) killTask(this.subscription, idsOf(record));
   }
 
-  /** A master that was still waiting for its agent has dropped any kill. */
+  /** The first news of a task since a restart. Any kill is sent again, as the master drops one whose agent is not back. */
   #hearOf(task: Task): void {
     task.isUnheardOf = task.killSentAt = undefined;
     this.tell(task, 'changed');

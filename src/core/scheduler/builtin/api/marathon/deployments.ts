@@ -51,7 +51,7 @@ function deploymentJson(app: App, deployment: DeploymentRecord): object {
   };
 }
 
-/** Cancelling an app's first deployment removes the app. */
+/** The change that cancels a deployment. For an app's first deployment, that is to remove the app. */
 function undoing({ apps }: SchedulerParts, app: App, { action, state }: DeploymentRecord): Proposal {
   if (action === 'pause') return apps.resume(app.id, { force: true });
   if (action === 'resume') return apps.pause(app.id, { force: true });

@@ -58,7 +58,7 @@ function summaryOf(hostCount: number, refusals: readonly HostRefusal[]): object 
   return { ...counts, rejectSummaryLastOffers: steps, rejectSummaryLaunchAttempt: steps };
 }
 
-/** Those that wait out a delay are not yet in line for an offer. */
+/** How many instances are yet to be launched. During a backoff they are not in the queue, so they are counted here. */
 function countOf({ app, instances }: Keeper, now: number): number {
   const { fleet, waiting } = instances;
   const isDelayed = (app.record.delayedUntil ?? 0) > now;

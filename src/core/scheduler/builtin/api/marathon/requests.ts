@@ -101,7 +101,7 @@ export function changeableApp(parts: SchedulerParts, caller: Caller, written: st
   return new Clearance(parts, caller).demandApp(findApp(parts, written, () => true).app.id);
 }
 
-/** Names the deployment that is in the way, if one is. */
+/** Turns the refusal of a change during a deployment into Marathon's 409. */
 export function unlessLocked(app: App, propose: () => Proposal): Proposal {
   try {
     return propose();

@@ -94,7 +94,7 @@ function merged({ target, record }: App, settings: JsonObject): JsonObject {
     : { ...kept, instances: record.instances, ...settings };
 }
 
-/** An earlier one has the number of instances that it last had, so that going back to it undoes no scaling. */
+/** The version made at the time `name`. An earlier one comes with the number of instances that it was last scaled to. */
 export function versionNamed(app: App, name: Json | undefined): Version {
   const createdAt = typeof name === 'string' ? Date.parse(name) : Number.NaN;
   const version = [...app.versions.values()].find(({ record }) => record.createdAt === createdAt);
