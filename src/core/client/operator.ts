@@ -1,6 +1,5 @@
 // The master's v1 operator API, in JSON. Only calls that Apache Mesos also serves are used.
 import type { IncomingMessage } from 'node:http';
-import type { Credential } from '../net/auth/keyring.js';
 import { fromJson } from '../protocol/json/read.js';
 import { toJson } from '../protocol/json/write.js';
 import { MalformedError } from '../protocol/malformed.js';
