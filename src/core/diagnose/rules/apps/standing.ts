@@ -1,5 +1,8 @@
 // How an app of the built-in scheduler fares, in the scheduler's own words. Other rules say what is behind it.
 import type { AppReport } from '../../../client/reports/apps.js';
+import { ancestorRoles } from '../../../resources/roles.js';
+import { fromMilli } from '../../../resources/scalar.js';
+import { scalarsOf } from '../../../scheduler/apps/app.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 
@@ -71,17 +74,37 @@ function isToldApart(report: AppReport): boolean {
   return isLooping(report) || hasFailedDeploy(report);
 }
 
+/** The allocator still offers what the limit does not cover, such as memory alone, so its verdicts do not show this. */
+function limitInTheWay(facts: Facts, { id, role }: AppReport): Pick<Conclusion, 'summary' | 'fix'> | undefined {
+  const definition = facts.of('definition').find(({ workload }) => workload.id === id);
+  const asked = Object.entries(scalarsOf(definition?.workload.amounts ?? {}));
+  for (const quota of facts.of('quota')) {
+    const { limits, consumed } = quota;
+    if (!limits || !consumed || ![role, ...ancestorRoles(role)].includes(quota.role)) continue;
+    for (const [name, amount] of asked) {
+      const [used, limit] = [consumed.scalar(name), limits.scalar(name)];
+      if (limit === 0 || used + amount <= limit) continue;
+      return {
+        summary: `Each needs ${name} ${fromMilli(amount)}, and role '${quota.role}' already uses ${fromMilli(used)} of its limit of ${fromMilli(limit)}.`,
+        fix: `Raise the limit with 'mesosctl quota set ${quota.role} --limit', or run less in that role.`,
+      };
+    }
+  }
+  return undefined;
+}
+
 function* standings(facts: Facts): Generator<Conclusion> {
   for (const fact of facts.of('appStanding')) {
     const { id, state, version, ready, instances, waiting, runs, failed_at } = fact.report;
     const lastRun = runs.findLast(({ ended_at }) => ended_at !== null);
     if (waiting && state === 'waiting') {
-      const reason = waiting.reason.replaceAll(/\n */g, ' ');
+      const limit = waiting.has_room ? limitInTheWay(facts, fact.report) : undefined;
+      const reason = limit?.summary ?? waiting.reason.replaceAll(/\n */g, ' ');
       const summary = `App ${id} has had ${waiting.count} of its tasks waiting for ${waiting.seconds} s. ${reason}`;
       const fix = waiting.has_room
         ? "See who holds the offers with 'mesosctl offer list', and the role's limit with 'mesosctl role list'."
         : 'They start as soon as that clears. In an update old instances keep their room until new ones are ready, unless upgradeStrategy.minimumHealthCapacity is below 1.';
-      yield { severity: 'warning', summary, fix, from: [fact], about: `${id} waits` };
+      yield { severity: 'warning', summary, fix: limit?.fix ?? fix, from: [fact], about: `${id} waits` };
     }
     if (lastRun?.state === 'failed' && failed_at !== null) {
       yield failed(fact, `The latest run of app ${id} has failed.`, `'mesosctl app run ${id}' tries again.`);
