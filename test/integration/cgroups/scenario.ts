@@ -12,7 +12,7 @@ import {
   readControl,
   readNumber,
   readTable,
-  withDescendants,
+  subtreeOf,
 } from '../../../src/core/agent/isolators/cgroups/files.js';
 import { LEAF } from '../../../src/core/agent/isolators/cgroups/leaf.js';
 import { startMaster } from '../../../src/core/daemon/master.js';
@@ -166,7 +166,7 @@ class Scenario {
   async #leave() {
     this.#agent.kill('SIGUSR1');
     await once(this.#agent, 'exit');
-    return directoriesOf(this.#given).flatMap((top) => withDescendants(top).flatMap((it) => relative(top, it) || []));
+    return directoriesOf(this.#given).flatMap((top) => subtreeOf(top).flatMap((it) => relative(top, it) || []));
   }
 
   #file(name: string) {
