@@ -1,5 +1,5 @@
 // Types the commands of the README and the tutorial, in order, and expects the output that the pages show.
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { stepsOf, type Step } from './pages.js';
 import { Reader } from './reader.js';
 
@@ -35,12 +35,17 @@ async function follow(reader: Reader, { command, output }: Step) {
   throw new Error(`$ ${command}\n${screen}\n\nIt exited ${code}. The page shows:\n${output || 'no output'}`);
 }
 
-test.for(['README.md', 'docs/getting-started.md'])('%s works as written', { timeout: 300_000 }, async (page) => {
-  const reader = await Reader.arrive(onTestFinished);
-  const steps = stepsOf(page).filter(({ isRun }) => isRun);
-  expect(steps.at(-1).command).toContain('mesosctl cluster down');
-  for (const step of steps) {
-    if (ONLY_LOOKS.test(step.command)) await vi.waitFor(() => follow(reader, step), { timeout: 45_000, interval: 250 });
-    else await follow(reader, step);
-  }
-});
+test.concurrent.for(['README.md', 'docs/getting-started.md'])(
+  '%s works as written',
+  { timeout: 300_000 },
+  async (page, { onTestFinished }) => {
+    const reader = await Reader.arrive(onTestFinished);
+    const steps = stepsOf(page).filter(({ isRun }) => isRun);
+    expect(steps.at(-1).command).toContain('mesosctl cluster down');
+    for (const step of steps) {
+      if (ONLY_LOOKS.test(step.command))
+        await vi.waitFor(() => follow(reader, step), { timeout: 45_000, interval: 250 });
+      else await follow(reader, step);
+    }
+  },
+);

@@ -17,12 +17,9 @@ const ADDRESS = /(?<=(?:localhost|127\.0\.0\.1):)\d+/g;
 const CURL_IF_MISSING = `hash curl 2>/dev/null || curl() { node -e 'http.get(process.argv[1], (reply) => reply.pipe(process.stdout))' "http://$1"; }`;
 
 async function firstOfFreeRun(count: number) {
-  let run: number[] = [];
-  while (run.length < count) {
-    const port = await freePort();
-    run = port - 1 === run.at(-1) ? [...run, port] : [port];
-  }
-  return run[0];
+  // Asked for all at once, so that another reader's search cannot take every other port.
+  const found = await Promise.all(Array.from({ length: count }, () => freePort()));
+  return found.every((port, index) => port === found[0] + index) ? found[0] : firstOfFreeRun(count);
 }
 
 export class Reader {
