@@ -2,16 +2,14 @@
 import type { Amounts } from '../core/client/reports/values.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../core/runtime/clock.js';
 
+export { counted } from '../core/runtime/plurals.js';
+
 const SIZE_UNITS = ['M', 'G', 'T', 'P'];
 const TIME_UNITS = [
   [DAY, 'd'],
   [HOUR, 'h'],
   [MINUTE, 'm'],
 ] as const;
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** `128M` or `1.5G`, which the size flags take back. */
 export function size(mebibytes: number): string {

@@ -3,6 +3,7 @@ import { formatAmount } from '../resources/notation.js';
 import type { Ranges } from '../resources/ranges.js';
 import type { Resources } from '../resources/resources.js';
 import { SECOND } from '../runtime/clock.js';
+import { counted } from '../runtime/plurals.js';
 
 const LISTED_MAX = 6;
 
@@ -11,11 +12,6 @@ export function listed(items: readonly string[]): string {
   const shown =
     items.length > LISTED_MAX ? [...items.slice(0, LISTED_MAX), `${items.length - LISTED_MAX} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
-}
-
-/** `1 agent`, or `3 agents`. */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function secondsText(milliseconds: number): string {

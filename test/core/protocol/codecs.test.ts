@@ -133,7 +133,7 @@ describe("Mesos's JSON", () => {
 
 test('a daemon refuses millions of tiny values, in either encoding', () => {
   const bodies = {
-    [JSON_TYPE]: Buffer.from(`{"offer_ids":[${'0,'.repeat(VALUES_PER_MESSAGE_MAX)}0]}`),
+    [JSON_TYPE]: Buffer.from(`{"offer_ids":[${'{},'.repeat(VALUES_PER_MESSAGE_MAX / 2)}{}]}`),
     [PROTOBUF_TYPE]: Buffer.alloc(2 * VALUES_PER_MESSAGE_MAX + 2, Buffer.of(0x1a, 0)),
   };
   for (const [type, body] of Object.entries(bodies)) {

@@ -1,7 +1,7 @@
 // Tells what an input is by looking at it, and has it read.
 import { UsageError } from '../../runtime/errors.js';
+import { counted } from '../../runtime/plurals.js';
 import type { Facts } from '../facts/facts.js';
-import { counted } from '../words.js';
 import { readDefinitions } from './apps/definition-reader.js';
 import { readCommandLines } from './command-line/reader.js';
 import type { Document, DocumentReader } from './document-reader.js';

@@ -4,7 +4,8 @@ import { describeNetworkFailure, send } from '../../../client/http.js';
 import { formatHostPort, isLoopback } from '../../../flags/addresses.js';
 import { parsePid } from '../../../net/libprocess/pid.js';
 import { type Clock, SECOND } from '../../../runtime/clock.js';
-import { booleanOf, type Fields, isFields, stringOf } from '../state/loose.js';
+import { isObject } from '../../../runtime/collections.js';
+import { booleanOf, type Fields, stringOf } from '../state/loose.js';
 import { type Answer, timedAnswer } from './master-reads.js';
 
 const PROBED_AGENTS_MAX = 64;
@@ -35,7 +36,7 @@ export function listedAgent(entry: Fields): ListedAgent | undefined {
   const [id, pid] = [stringOf(entry.id), parsePid(stringOf(entry.pid) ?? '')];
   if (id === undefined || pid === undefined) return undefined;
   const { ip, port } = pid;
-  const isLost = booleanOf(entry.active) === false && !entry.deactivated && !isFields(entry.drain_info);
+  const isLost = booleanOf(entry.active) === false && !entry.deactivated && !isObject(entry.drain_info);
   const address = formatHostPort({ host: ip, port });
   return { entry, id, hostname: stringOf(entry.hostname) ?? ip, ip, port, address, isLost };
 }

@@ -2,12 +2,13 @@
 import { TERMINAL_STATES } from '../../../protocol/task-states.js';
 import { Resources } from '../../../resources/resources.js';
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
+import { isObject } from '../../../runtime/collections.js';
 import type { Component } from '../../facts/cluster.js';
 import type { Facts } from '../../facts/facts.js';
 import { amountsText } from '../../words.js';
 import { MessageReader } from '../log/messages.js';
 import { type Say, sayer } from '../say.js';
-import { addressOf, booleanOf, type Fields, fieldsOf, isFields, namesIn, objectsIn, stringOf } from './loose.js';
+import { addressOf, booleanOf, type Fields, fieldsOf, namesIn, objectsIn, stringOf } from './loose.js';
 import { attributesOf, flagsOf, resourcesOf, totalOf } from './values.js';
 
 /** In milliseconds, by offer id. No state says this, but one who has watched the cluster may know. */
@@ -43,7 +44,7 @@ export class EntityReader {
     const info = { ...entry, ...fieldsOf(entry.agent_info) };
     const [id, hostname] = [stringOf(info.id), stringOf(info.hostname)];
     const total = totalOf(info);
-    const isBarred = Boolean(info.deactivated) || isFields(info.drain_info);
+    const isBarred = Boolean(info.deactivated) || isObject(info.drain_info);
     const agent = {
       id,
       hostname,
@@ -69,7 +70,7 @@ export class EntityReader {
     if (id === undefined) return;
     const role = stringOf(info.role);
     // The v1 API leaves out what is empty or has its default.
-    const isV1 = isFields(entry.framework_info);
+    const isV1 = isObject(entry.framework_info);
     const framework = {
       id,
       name: name ?? id,
@@ -111,7 +112,7 @@ export class EntityReader {
     const frameworks: unknown[] = Array.isArray(entry.frameworks) ? entry.frameworks : [];
     const frameworkIds = frameworks.flatMap((id) => stringOf(id) ?? []);
     this.#say('role', { name, frameworkIds, allocated }, `role ${name} has ${amounts(allocated)}`);
-    if (isFields(entry.quota)) this.quota({ consumed: entry.allocated ?? entry.resources, ...entry.quota }, name);
+    if (isObject(entry.quota)) this.quota({ consumed: entry.allocated ?? entry.resources, ...entry.quota }, name);
   }
 
   #holdings(info: Fields): { used?: Resources; offered?: Resources } {
@@ -126,7 +127,7 @@ export class EntityReader {
     const version = stringOf(entry.version);
     const who = host ? `${component} ${host}` : component;
     if (version) this.#say('version', { component, version, host }, `${who} is version ${version}`);
-    if (isFields(entry.flags))
+    if (isObject(entry.flags))
       this.#say('flags', { component, flags: flagsOf(entry.flags), host }, `the flags of ${who}`);
   }
 

@@ -1,29 +1,26 @@
 // Looks into JSON that may lack anything, or hold anything. What is not as expected counts as absent.
+import { isObject } from '../../../runtime/collections.js';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
+  return isObject(value) ? value : {};
 }
 
 export function objectsIn(value: unknown): Fields[] {
-  return Array.isArray(value) ? value.filter(isFields) : [];
+  return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
 /** A string, bare or as the `value` of an id. */
 export function stringOf(value: unknown): string | undefined {
-  const inner = isFields(value) ? value.value : value;
+  const inner = isObject(value) ? value.value : value;
   return typeof inner === 'string' && inner !== '' ? inner : undefined;
 }
 
 /** Roles, or capabilities as either API gives them. */
 export function namesIn(value: unknown): string[] | undefined {
   if (!Array.isArray(value)) return undefined;
-  return value.flatMap((each: unknown) => stringOf(isFields(each) ? each.type : each) ?? []);
+  return value.flatMap((each: unknown) => stringOf(isObject(each) ? each.type : each) ?? []);
 }
 
 /** Old releases wrote 0 and 1. */

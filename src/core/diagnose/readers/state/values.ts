@@ -5,11 +5,12 @@ import { fromWire } from '../../../protocol/resources.js';
 import { parseAttributes } from '../../../resources/attributes.js';
 import { parseNotation } from '../../../resources/notation-parser.js';
 import { Resources } from '../../../resources/resources.js';
+import { isObject } from '../../../runtime/collections.js';
 import { attempt } from '../log/logged-resources.js';
-import { type Fields, fieldsOf, isFields, objectsIn } from './loose.js';
+import { type Fields, fieldsOf, objectsIn } from './loose.js';
 
 function summedItem(key: string, given: unknown, role: string | undefined): Resources | undefined {
-  const amount = isFields(given) ? given.value : given;
+  const amount = isObject(given) ? given.value : given;
   if (!amount || (typeof amount !== 'number' && typeof amount !== 'string')) return undefined;
   const name = key.replace(/_revocable$/, '');
   return attempt(() => parseNotation(`${name}${role ? `(${role})` : ''}${name === key ? '' : '{REV}'}:${amount}`));
@@ -17,7 +18,7 @@ function summedItem(key: string, given: unknown, role: string | undefined): Reso
 
 /** An item that makes no sense is left out. `role` is the one that a sum is reserved for. */
 export function resourcesOf(value: unknown, role?: string): Resources | undefined {
-  if (!Array.isArray(value) && !isFields(value)) return undefined;
+  if (!Array.isArray(value) && !isObject(value)) return undefined;
   const items = Array.isArray(value)
     ? objectsIn(value).map((each) => attempt(() => fromWire([fromJsonValue('mesos.v1.Resource', each)])))
     : Object.entries(value).map(([key, amount]) => summedItem(key, amount, role));
@@ -41,7 +42,7 @@ export function totalOf(agent: Fields): Resources | undefined {
 export function attributesOf(value: unknown): Attribute[] | undefined {
   if (Array.isArray(value))
     return objectsIn(value).flatMap((each) => attempt(() => fromJsonValue('mesos.v1.Attribute', each)) ?? []);
-  if (!isFields(value)) return undefined;
+  if (!isObject(value)) return undefined;
   return Object.entries(value).flatMap(([name, given]): Attribute[] => {
     if (typeof given === 'number') return [{ name, type: 'SCALAR', scalar: { value: given } }];
     if (typeof given !== 'string') return [];

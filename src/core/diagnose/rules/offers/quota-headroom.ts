@@ -1,9 +1,10 @@
 import { Resources } from '../../../resources/resources.js';
 import { isStrictSubrole } from '../../../resources/roles.js';
 import { SECOND } from '../../../runtime/clock.js';
+import { counted } from '../../../runtime/plurals.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
-import { amountsText, counted, frameworksText, listed, withoutRoles } from '../../words.js';
+import { amountsText, frameworksText, listed, withoutRoles } from '../../words.js';
 import {
   activeAgents,
   activeFrameworks,

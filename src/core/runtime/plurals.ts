@@ -1,0 +1,4 @@
+/** `1 agent`, or `3 agents`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
