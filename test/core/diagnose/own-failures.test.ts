@@ -50,6 +50,7 @@ describe('tls-failed', () => {
     [dialling('its certificate is for box, 192.0.2.9, not for 192.0.2.1'), /not for 192.0.2.1\. .*--advertise_ip/],
     ['Error: Cannot reach a master at box:5050: it speaks only TLS.\nRun this.', /only TLS\. Give .*cluster login/],
     [glog('master', 'Refusing messages from 192.0.2.7: it has shown no certificate'), /192.0.2.7: .*--join/],
+    [`${dialling('it requires a certificate')}A remark with no header`, /requires a certificate\. Give/],
     ["Error: This agent's certificate expired at 2030-01-02T03:04:05.000Z.\nStart it", /05.000Z\. Check .*new token/],
   ])('%s', async (text, expected) => {
     const causes = await causesIn(text);

@@ -3,17 +3,24 @@ import type { NetworkFacts } from '../../../facts/network.js';
 import type { Recogniser } from '../recogniser.js';
 
 const ADDRESS = String.raw`(?<address>\S{1,260})`;
-/** It ends with its sentence. A full stop inside an address or a time has no space or capital after it. */
-const WHY = String.raw`(?<why>.{1,400}?)(?=\.(?:[ "A-Z]|$)|; nor at|$)`;
-const OF_TLS = String.raw`(?=its certificate|it (?:speaks only TLS|does not speak TLS|requires a certificate|refused the TLS))`;
+/** Spelt out, since a line with no log header that follows one of these is read as part of the same message. */
+const CLAUSES = [
+  'its certificate (?:is from an unknown CA|has expired|is not valid yet|is not for the address that it claims)',
+  String.raw`its certificate is (?:an? \w{1,10}'s, not an? \w{1,10}'s|not acceptable \(\w{1,80}\))`,
+  String.raw`its certificate is for .{1,400}?, not for [\w.:-]{0,253}\w`,
+  'it (?:speaks only TLS|speaks plain text, and this port only TLS|does not speak TLS)',
+  String.raw`it (?:requires a certificate|has shown no certificate|refused the TLS handshake \([a-z ]{1,80}\))`,
+];
+const OF_PEER = `(?<why>${CLAUSES.join('|')})`;
+/** Any other reason ends with its sentence. A full stop inside an address or a time has no space or capital after it. */
+const SENTENCE = String.raw`(?<why>.{1,400}?)(?=\.(?:[ "A-Z]|$)|$)`;
 
 const FAILURES: readonly (readonly [NetworkFacts['tlsFailure']['step'], RegExp])[] = [
-  ['connecting', new RegExp(`Cannot connect securely to ${ADDRESS}: ${WHY}`)],
-  ['connecting', new RegExp(`Cannot reach a (?:master|scheduler) at ${ADDRESS}: ${OF_TLS}${WHY}`)],
-  ['accepting', new RegExp(`Refusing (?:a connection|messages) from ${ADDRESS}: ${WHY}`)],
-  ['starting', new RegExp(`This daemon cannot speak TLS: ${WHY}`)],
-  ['starting', new RegExp(`This (?:master|agent|scheduler)'s (?=certificate expired at)${WHY}`)],
-  ['renewing', new RegExp(`Cannot renew this daemon's certificate yet: ${WHY}`)],
+  ['connecting', new RegExp(`Cannot (?:connect securely to|reach a (?:master|scheduler) at) ${ADDRESS}: ${OF_PEER}`)],
+  ['accepting', new RegExp(`Refusing (?:a connection|messages) from ${ADDRESS}: ${OF_PEER}`)],
+  ['starting', new RegExp(`This daemon cannot speak TLS: ${SENTENCE}`)],
+  ['starting', new RegExp(`This (?:master|agent|scheduler)'s (?=certificate expired at)${SENTENCE}`)],
+  ['renewing', new RegExp(`Cannot renew this daemon's certificate yet: ${SENTENCE}`)],
 ];
 
 const tlsFailure: Recogniser = {
