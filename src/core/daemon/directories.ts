@@ -13,8 +13,8 @@ function makeWithParents(path: string): void {
   }
 }
 
-/** Makes it if need be. `flag` is what the user would change to choose another. */
-export function ensureWritableDirectory(path: string, flag: '--work_dir' | '--log_dir'): void {
+/** Makes it if need be. `setting` is what the user would change to choose another. */
+export function ensureWritableDirectory(path: string, setting: '--work_dir' | '--log_dir' | 'XDG_STATE_HOME'): void {
   try {
     makeWithParents(path);
     if (!statSync(path).isDirectory()) throw new Error('it is not a directory');
@@ -22,7 +22,7 @@ export function ensureWritableDirectory(path: string, flag: '--work_dir' | '--lo
   } catch (error) {
     throw new UserError(`Cannot keep files in ${path}: ${messageOf(error)}.`, {
       code: 'DIRECTORY_NOT_WRITABLE',
-      nextStep: `Give ${flag} a directory that this user can write to.`,
+      nextStep: `Give ${setting} a directory that this user can write to.`,
     });
   }
 }

@@ -3,11 +3,13 @@ import { MASTER_PORT_DEFAULT } from '../flags/addresses.js';
 import { parseAgentFlags } from '../flags/agent-flags.js';
 import { isResourcesJson } from '../flags/agent-value-types.js';
 import { withoutMesosVariables } from '../flags/given-flags.js';
+import { stateDirectory } from '../flags/state-directory.js';
 import type { Range } from '../resources/ranges.js';
 import { SECOND } from '../runtime/clock.js';
 import { UserError } from '../runtime/errors.js';
 import { detach } from './detach.js';
 import type { DaemonKind, DetachedDaemon } from './detached-records.js';
+import { ensureWritableDirectory } from './directories.js';
 import { LocalCluster } from './local-cluster.js';
 import { planDaemon } from './plan.js';
 
@@ -64,6 +66,7 @@ export async function bringClusterUp(options: LocalClusterOptions, userEnv: Node
   const resources = Array.from({ length: options.agents }, (_, index) =>
     resourcesOfAgent(index, options.resources ?? ''),
   );
+  ensureWritableDirectory(stateDirectory(env), 'XDG_STATE_HOME');
   const running = cluster.daemons();
   const started: DetachedDaemon[] = [];
 

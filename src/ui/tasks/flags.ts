@@ -1,5 +1,4 @@
 // The flags that describe a task, for every command that launches one.
-import { userInfo } from 'node:os';
 import { Flags, type Interfaces } from '@oclif/core';
 import { badValue } from '../../core/flags/bad-value.js';
 import type { CommandInfo } from '../../core/protocol/messages.js';
@@ -7,6 +6,7 @@ import { idProblem } from '../../core/protocol/problems.js';
 import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { toMilli } from '../../core/resources/scalar.js';
 import { UsageError } from '../../core/runtime/errors.js';
+import { ownUserName } from '../../core/runtime/own-user.js';
 import { parseConstraint, type Constraint } from '../../core/scheduler/matching/constraints.js';
 import { ANY_PORT, type TaskNeeds } from '../../core/scheduler/matching/needs.js';
 import { taskNameOf, type TaskCommand, type TaskSpec } from '../../core/scheduler/task-spec.js';
@@ -143,10 +143,5 @@ export function taskSpecFrom(flags: TaskFlags, needs: TaskNeeds, words: readonly
 }
 
 export function taskUserFrom({ user }: Pick<TaskFlags, 'user'>): string {
-  try {
-    return user ?? userInfo().username;
-  } catch (cause) {
-    const nextStep = 'Say who the task should run as, with --user.';
-    throw new UsageError('Your account has no name on this machine.', { code: 'UNKNOWN_USER', nextStep, cause });
-  }
+  return user ?? ownUserName();
 }

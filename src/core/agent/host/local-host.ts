@@ -1,12 +1,12 @@
 // Users and sandboxes on this machine.
 import { execFile, type ExecFileException } from 'node:child_process';
 import { chownSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Clock, SECOND } from '../../runtime/clock.js';
 import { BoundedMap } from '../../runtime/collections.js';
 import { codeOf, messageOf } from '../../runtime/errors.js';
+import { ownUserName } from '../../runtime/own-user.js';
 import { IS_WINDOWS } from '../../runtime/platform.js';
 import { Turns } from '../../runtime/turns.js';
 import type { GroupPlace, Host } from '../host.js';
@@ -17,15 +17,6 @@ import { linkIntoGroup } from './group-sandbox.js';
 const ACCOUNTS_CACHED_MAX = 256;
 const ACCOUNT_CACHED_FOR = 10 * SECOND;
 const LOOKUP_TIMEOUT = 30 * SECOND;
-
-/** A uid that has no name, as is common in containers, goes by its number. */
-function ownName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return String(process.getuid?.());
-  }
-}
 
 /** `id` consults LDAP and the like, where /etc/passwd does not. */
 async function lookUp(user: string): Promise<Account> {
@@ -70,7 +61,7 @@ function linkLatest(directory: string): void {
 }
 
 export class LocalHost implements Host {
-  readonly #ownName = ownName();
+  readonly #ownName = ownUserName();
   /** One at a time, so that no task starts on a shared directory that is yet to be given to its owner. */
   readonly #joins = new Turns(1);
   readonly #accounts = new BoundedMap<string, { until: number; account: Promise<Account> }>(ACCOUNTS_CACHED_MAX);

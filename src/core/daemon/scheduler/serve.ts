@@ -1,8 +1,8 @@
 // Wires the built-in scheduler to a master, and puts its HTTP API in front of it.
-import { userInfo } from 'node:os';
 import type { Guard } from '../../access/guard.js';
 import { FRAMEWORK_NAME_DEFAULT } from '../../flags/scheduler-flags.js';
 import type { Handler } from '../../net/http/exchange.js';
+import { ownUserName } from '../../runtime/own-user.js';
 import { systemRandom } from '../../runtime/system.js';
 import { readStored } from '../../scheduler/apps/deployables.js';
 import { schedulerApi } from '../../scheduler/builtin/api/routes.js';
@@ -26,7 +26,7 @@ export async function serveScheduler(
   master: MasterAccess,
   { frameworkName = FRAMEWORK_NAME_DEFAULT, ...setting }: SchedulerSetting & { readonly frameworkName?: string },
 ): Promise<ServedScheduler> {
-  const identity = { name: frameworkName, user: userInfo().username };
+  const identity = { name: frameworkName, user: ownUserName() };
   const scheduler = await startScheduler({ ...master, ...setting, identity, random: systemRandom, read: readStored });
   return { handle: schedulerApi(scheduler), stop: () => scheduler.stop() };
 }
