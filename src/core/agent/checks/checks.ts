@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CheckStatusInfo, TaskStatus } from '../../protocol/messages.js';
 import { isTerminal } from '../../protocol/task-states.js';
-import type { Clock, Timer } from '../../runtime/clock.js';
+import { type Clock, SECOND, type Timer } from '../../runtime/clock.js';
 import type { Logger } from '../../runtime/logger.js';
 import type { Container, ContainerService } from '../containers/container.js';
 import { invocationOf, variablesOf } from '../containers/launch.js';
@@ -10,11 +10,12 @@ import type { Launcher } from '../launcher.js';
 import type { StatusUpdates } from '../status-updates.js';
 import { type AgentTask, graceOf, type KillOrder, startOf } from '../task.js';
 import type { Verdict } from '../verdict.js';
-import { defineCheck, defineHealthCheck, type Definition, type HealthDefinition } from './definition.js';
-import { blankStatus, type Finding, keepProbing, type Means } from './probing.js';
+import { defineCheck, defineHealthCheck, type HealthDefinition } from './definition.js';
+import { blankStatus, type Finding, keepProbing, type Means, type Schedule } from './probing.js';
 import type { CheckNetwork } from './site.js';
 
 const HEALTH_UPDATED = 'REASON_TASK_HEALTH_CHECK_STATUS_UPDATED';
+const STARTUP_RETRY_MIN = SECOND;
 
 export interface ChecksOptions {
   readonly clock: Clock;
@@ -42,6 +43,16 @@ function trailingFailures(statuses: readonly TaskStatus[]): number {
   return verdicts.length - 1 - verdicts.findLastIndex(({ healthy }) => healthy);
 }
 
+/**
+ * A server is seldom listening at its first probe, and should not wait a whole interval to be found healthy.
+ * An early probe ends within the grace period, so that its failure never counts.
+ */
+function startupRetry({ progress }: AgentTask, health: HealthDefinition, age: number): number | undefined {
+  const wait = Math.min(Math.max(age / 2, STARTUP_RETRY_MIN), health.interval);
+  const isStarting = progress.statuses.every(({ healthy }) => healthy === undefined);
+  return isStarting && health.timeout > 0 && age + wait + health.timeout < health.grace ? wait : undefined;
+}
+
 export class Checks {
   readonly #probing = new Map<AgentTask, Timer[]>();
 
@@ -54,11 +65,12 @@ export class Checks {
     const [check, health] = [defineCheck(task.info.check), defineHealthCheck(task.info.health_check)];
     const means = this.#meansFor(container);
     const start = startOf(task) ?? clock.now();
-    const probe = (definition: Definition, onFinding: (finding: Finding) => void): Timer =>
+    const probe = (definition: Schedule, onFinding: (finding: Finding) => void): Timer =>
       keepProbing({ ...definition, delay: Math.max(start + definition.delay - clock.now(), 0) }, means, onFinding);
+    const retryAfter = (): number | undefined => health && startupRetry(task, health, clock.now() - start);
     this.#probing.set(task, [
       ...(check ? [probe(check, (finding) => this.#checked(task, finding))] : []),
-      ...(health ? [probe(health, this.#judgeOfHealth(task, health, start, kill))] : []),
+      ...(health ? [probe({ ...health, retryAfter }, this.#judgeOfHealth(task, health, start, kill))] : []),
     ]);
   }
 

@@ -59,9 +59,14 @@ async function ask(probe: Probe, { site, network }: Means, signal: AbortSignal):
   );
 }
 
+export interface Schedule extends Definition {
+  /** How long to wait after a failure, if not the interval. */
+  readonly retryAfter?: () => number | undefined;
+}
+
 /** One probe at a time, with the interval counted from the end of each. `onFinding` may cancel. */
-export function keepProbing(definition: Definition, means: Means, onFinding: (finding: Finding) => void): Timer {
-  const { probe, delay, interval, timeout } = definition;
+export function keepProbing(schedule: Schedule, means: Means, onFinding: (finding: Finding) => void): Timer {
+  const { probe, delay, interval, timeout, retryAfter } = schedule;
   const { clock } = means;
   const failed = (failure: string): Finding => ({ status: blankStatus(probe.type), failure });
   let attempt: AbortController | undefined;
@@ -77,7 +82,8 @@ export function keepProbing(definition: Definition, means: Means, onFinding: (fi
     const end = (finding: Finding | undefined): void => {
       if (signal.aborted) return;
       cancel();
-      timer = clock.after(interval, begin);
+      const sooner = finding?.failure === undefined ? undefined : retryAfter?.();
+      timer = clock.after(sooner ?? interval, begin);
       if (finding) onFinding(finding);
     };
     const subject = probe.type === 'COMMAND' ? 'Command' : `${probe.type} check of port ${probe.port}`;

@@ -74,6 +74,17 @@ test('the grace period hides failures until it ends or the task first passes', a
   expect(healths(await quick.heard(SECOND))).toEqual([false]);
 });
 
+test('a server that is slow to listen is found healthy long before its interval, and then left alone', async () => {
+  const health_check = { ...HTTP, delay_seconds: 0.1, interval_seconds: 60, grace_period_seconds: 300 };
+  const { server, heard } = await checked({ health_check });
+  server.code = 503;
+  expect(await heard(2 * SECOND)).toEqual([]);
+  server.code = 200;
+  expect(healths(await heard(2 * SECOND))).toEqual([true]);
+  server.code = 503;
+  expect([healths(await heard(MINUTE)), await heard(30 * SECOND)]).toEqual([[false], []]);
+});
+
 test('a check reports only changes, is blank on a timeout, kills nothing, and keeps the health beside it', async () => {
   const health_check = { type: 'HTTP', http: { port: 1 }, delay_seconds: 0, interval_seconds: 1e6 };
   const { core, server, heard, running } = await checked({ check: HTTP, health_check });
