@@ -32,13 +32,21 @@ test.each(SAMPLES)('%s passes in silence, and what is stored passes again unchan
   expect(check(stored).definitions[0].document).toEqual(stored);
 });
 
+test.each([
+  ['512M', 512],
+  ['1.5 GiB', 1536],
+  ['64', 64],
+])('mem of %j is stored as %d MiB', (mem, stored) => {
+  expect(check({ id: 'web', cmd: 'serve', mem }).definitions[0].document.mem).toBe(stored);
+});
+
 test('every problem of every app is listed, in order, with its line', async () => {
   const text = [
     '- id: web',
     '  cmd: serve',
     '  healthChecks:',
     '    - portIndex: 3',
-    '  mem: 1G',
+    '  mem: lots',
     '  instnaces:',
     '- id: Other',
     '  image: nginx',

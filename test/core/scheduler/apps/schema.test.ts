@@ -79,7 +79,7 @@ test('it accepts the samples, and not a field that is misspelt, misplaced or of 
   expect(samples.filter((sample) => !validate(sample))).toEqual([]);
   const wrong = [
     app({ instnaces: 2 }),
-    app({ mem: '1G' }),
+    app({ mem: 'lots' }),
     app({ kind: 'daemon' }),
     pair({}, { instances: 2 }),
     { cmd: 'x' },

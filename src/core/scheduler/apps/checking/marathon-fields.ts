@@ -24,6 +24,7 @@ import {
   type Shape,
   text,
   word,
+  size,
 } from './shapes.js';
 
 const { port, seconds, someSeconds, secret, OWN_ADDRESS } = common;
@@ -131,8 +132,8 @@ const TASK_FIELDS: Fields = {
   env: described('Environment variables.', common.environment),
   labels: map(text),
   cpus: described('CPUs for each task. The default is 1.', amount()),
-  mem: described('MiB of memory for each task. The default is 128.', amount()),
-  disk: described('MiB of sandbox for each task.', amount()),
+  mem: described('MiB of memory for each task. The default is 128.', size),
+  disk: described('MiB of sandbox for each task.', size),
   gpus: count(),
   role: described('The role whose share and reservations it uses.', common.role),
   acceptedResourceRoles: described("Whose reservations it may use, with '*' for none.", list(common.role)),

@@ -1,5 +1,6 @@
 // The words that the tables of fields are written in. A shape both checks a value and describes it as JSON Schema.
 import type { Field } from '../../../documents/field.js';
+import { parseSize } from '../../../flags/units.js';
 import type { Json, JsonObject } from '../deployable.js';
 import { oneOf } from '../field-values.js';
 
@@ -34,6 +35,7 @@ export interface Range {
 
 const ITEMS_MAX = 1000;
 const EMPTY_VALUES: readonly Json[] = ['', false, [], {}];
+const WITH_UNIT = /^\s*[0-9.]+ ?[A-Za-z]+\s*$/;
 const QUOTED_NUMBER = String.raw`^\s*[-+]?[0-9.]+([eE][-+]?[0-9]+)?\s*$`;
 
 /** JSON Schema's patterns have no flag for case. */
@@ -83,6 +85,12 @@ function numeric(type: 'number' | 'integer', { least = 0, most }: Range): Shape 
 
 export const amount = (range: Range = {}): Shape => numeric('number', range);
 export const count = (range: Range = {}): Shape => numeric('integer', range);
+
+/** In MiB, or with a unit as `--mem` takes it. */
+export const size: Shape = {
+  schema: { type: ['number', 'string'], minimum: 0, pattern: `${QUOTED_NUMBER}|${WITH_UNIT.source}` },
+  clean: (field) => (WITH_UNIT.test(field.literal()) ? field.parsed(parseSize) : field.amount()),
+};
 
 export const boolean: Shape = {
   schema: { anyOf: [{ type: 'boolean' }, inAnyCase(['true', 'false', 'yes', 'no'])] },
