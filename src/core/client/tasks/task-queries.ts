@@ -3,10 +3,17 @@ import { badValue } from '../../flags/bad-value.js';
 import { nearest, suggesting } from '../../flags/nearest.js';
 import type { master } from '../../protocol/messages.js';
 import { TASK_STATES } from '../../protocol/task-states.js';
-import { pick, pickEach } from '../pick.js';
+import { type Naming, pick, pickEach } from '../pick.js';
 import { AGENT_NAMING, reportAgents } from '../reports/agents.js';
 import { FRAMEWORK_NAMING, reportFrameworks } from '../reports/frameworks.js';
-import { hasEnded, type KeptTask, type ListedState, type ListedTask, WAITING_STATES } from '../reports/kept-tasks.js';
+import {
+  hasEnded,
+  isKept,
+  type KeptTask,
+  type ListedState,
+  type ListedTask,
+  WAITING_STATES,
+} from '../reports/kept-tasks.js';
 import { byStart, latestOfEachId, reportTasks, TASK_NAMING, taskKey, type TaskReport } from '../reports/tasks.js';
 
 const STATES = [...WAITING_STATES, ...TASK_STATES];
@@ -69,6 +76,15 @@ export function listTasks(
   return filterTasks(cluster, [...others, ...kept].sort(byStart), filter);
 }
 
+/** Of an app's tasks that have ended, only the last to start goes by its name, so `task logs backup` reads the latest run. */
+function namingAmong(tasks: readonly ListedTask[]): Naming<ListedTask> {
+  const appOf = (task: ListedTask): string | null => (isKept(task) && hasEnded(task) ? task.app_id : null);
+  const latest = new Map(tasks.filter(({ started_at }) => started_at).map((task) => [appOf(task), task]));
+  const isSuperseded = (task: ListedTask): boolean =>
+    appOf(task) !== null && (latest.get(appOf(task)) ?? task) !== task;
+  return { ...TASK_NAMING, namesOf: (task) => (isSuperseded(task) ? [] : [task.name]) };
+}
+
 export function pickListedTasks(
   cluster: master.Response.GetState,
   words: readonly string[],
@@ -76,7 +92,8 @@ export function pickListedTasks(
   kept: readonly KeptTask[],
 ): ListedTask[] {
   const candidates = latestOfEachId(listTasks(cluster, { all: true, framework }, kept));
-  return pickEach(words, [...candidates.values()], TASK_NAMING);
+  const tasks = [...candidates.values()];
+  return pickEach(words, tasks, namingAmong(tasks));
 }
 
 export function pickTasks(

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { TaskDirectory } from '../../../../src/core/client/tasks/task-directory.js';
+import { pickListedTasks } from '../../../../src/core/client/tasks/task-queries.js';
 
 const task = {
   name: 'web',
@@ -33,4 +34,21 @@ test('a scheduler that was named and is not there is an error', async () => {
   const master = { address: await startPlainMaster() };
   const directory = new TaskDirectory({ master, scheduler: master });
   await expect(directory.list({})).rejects.toMatchObject({ code: 'NO_SCHEDULER' });
+});
+
+test("a job's name means its run that is under way, or else its latest", () => {
+  const run = (id, state) => ({
+    id,
+    name: 'backup',
+    state,
+    app_id: '/backup',
+    started_at: id,
+    framework_id: 'F1',
+    attempts: [],
+    history: [],
+  });
+  const picked = (word, ...runs) => pickListedTasks({}, [word], undefined, runs).map(({ id }) => id);
+  const [older, newer] = [run('1', 'TASK_FINISHED'), run('2', 'TASK_FAILED')];
+  expect([picked('backup', newer, older), picked('1', newer, older)]).toEqual([['2'], ['1']]);
+  expect(picked('backup', run('0', 'TASK_RUNNING'), newer)).toEqual(['0']);
 });
