@@ -212,6 +212,12 @@ describe('a healthy cluster', () => {
     const found = await eventually(cluster, {}, 'port-range-conflict', /Another process listens on port 10207,/);
     expect(found.fix).toContain('ports:[10200-10206,10208-10209]');
   });
+
+  test('--task knows a task that is queued in the built-in scheduler, and says what it waits for', async () => {
+    await cluster.cli(['task', 'submit', '--name', 'vast', '--queue', '--cpus', '64', '--', 'true']);
+    const { stdout } = await cluster.cli(['diagnose', '--task', 'vast']);
+    expect(stdout).toMatch(/Task 'vast-\w+' is in the built-in scheduler's queue.*cpus: asked 64/);
+  });
 });
 
 test('agents that are badly set up, cut off or gone are each named', async () => {

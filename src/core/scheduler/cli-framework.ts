@@ -6,6 +6,13 @@ import { formatWantedTask } from './wanted-task.js';
 /** Long enough to ride out a dropped connection, and short enough that a killed CLI's tasks do not linger. */
 const FAILOVER_TIMEOUT_SECONDS = 10;
 
+const NAME_PREFIX = 'mesosctl ';
+
+/** A log gives a framework's name, and not its labels. */
+export function isCliFrameworkName(name: string | undefined): boolean {
+  return name?.startsWith(NAME_PREFIX) ?? false;
+}
+
 export interface CliFrameworkOptions {
   /** Such as `run`. */
   readonly command: string;
@@ -32,7 +39,7 @@ export function cliFrameworkInfo({ command, user, needs, taskName }: CliFramewor
   if (taskName !== undefined)
     labels.push({ key: WANTED_TASK_LABEL, value: formatWantedTask({ name: taskName, needs }) });
   return {
-    name: `mesosctl ${command}`,
+    name: NAME_PREFIX + command,
     user,
     roles: [needs.role],
     checkpoint: true,

@@ -1,5 +1,7 @@
+import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { conclude } from '../../../src/core/diagnose/conclude.js';
+import { diagnoseInputs } from '../../../src/core/diagnose/diagnosis.js';
 import { Facts } from '../../../src/core/diagnose/facts/facts.js';
 import { RULES } from '../../../src/core/diagnose/rules/all.js';
 import { causesIn, glog } from '../../support/diagnosing.js';
@@ -367,6 +369,17 @@ test.each([
 ])('%s is no fault of connecting', async (_name, ...lines) => {
   const causes = await causesIn(lines.join(''));
   expect(causes.filter((cause) => cause.split(':')[0] in REPORTS)).toEqual([]);
+});
+
+test("a 'mesosctl run' that was killed is no fault, and has no stored ID to clear", async () => {
+  const run = `${ID} (mesosctl run)`;
+  const log =
+    master(`Giving framework ${run} 10secs to failover`) +
+    master(`Framework failover timeout, removing framework ${run}`);
+  const { findings } = await diagnoseInputs([{ name: 'log', bytes: Readable.from([Buffer.from(log)]) }]);
+  expect(findings).toMatchObject([
+    { code: 'framework-removed', severity: 'info', fix: expect.stringContaining('task submit') },
+  ]);
 });
 
 test.each([

@@ -23,6 +23,8 @@ export interface LiveFacts {
   hearings: { frameworkId: string; hearings: readonly Hearing[] };
   /** What a framework has said that its tasks need. `name` is that of a task which it has yet to launch. */
   wantedTask: { frameworkId: string; name?: string; needs: TaskNeeds };
+  /** A task that was asked about, and that the built-in scheduler has yet to launch. `waiting` is its own reason. */
+  unlaunchedTask: { frameworkId: string; taskId: string; role: string; waiting: string };
   /** The framework, or the task of it, that the user asked about. */
   question: { frameworkId: string; taskId?: string };
 }

@@ -19,6 +19,7 @@ import { readDaemon, readProbe } from './daemons.js';
 import { readEndedTasks, readRefusals } from './failures.js';
 import { type Glimpses, isLostDriver, readLostAgents, readLostDrivers } from './lost-peers.js';
 import { type ClockReading, MasterReads } from './master-reads.js';
+import { type QueuedTask, queuedTasks, readQueuedTask } from './queued-tasks.js';
 import { readHearings, readStandings } from './standings.js';
 import { type Asked, cliFrameworkIds, type Question, questionOf, wantedBy } from './subjects.js';
 import { isThisMachine } from './this-machine.js';
@@ -131,6 +132,14 @@ async function readLeaderless(facts: Facts, master: MasterReads): Promise<Readin
   return { name, what: 'a master with no leader', unexplained: [] };
 }
 
+function mayHaveScheduler(state: Fields, directory: TaskDirectory): boolean {
+  return directory.isSchedulerNamed || 'mesosctl_version' in state;
+}
+
+async function findQueued(state: Fields, { task, directory }: LiveOptions): Promise<QueuedTask[]> {
+  return task !== undefined && directory && mayHaveScheduler(state, directory) ? queuedTasks(directory, task) : [];
+}
+
 async function findApps(
   state: Fields,
   { app, task, framework, directory }: LiveOptions,
@@ -139,8 +148,7 @@ async function findApps(
   if (!directory) return [];
   const client = new AppClient(directory.scheduler);
   if (app !== undefined) return askedApps(client, app);
-  const mayHaveAny = directory.isSchedulerNamed || 'mesosctl_version' in state;
-  return mayHaveAny && (task ?? framework) === undefined ? troubledApps(client, now) : [];
+  return mayHaveScheduler(state, directory) && (task ?? framework) === undefined ? troubledApps(client, now) : [];
 }
 
 /** An app that has room and still waits gets no offers, which is a question about the scheduler's framework. */
@@ -196,13 +204,15 @@ async function readCluster(facts: Facts, master: MasterReads, options: LiveOptio
   const now = Number(accounts?.time) * SECOND || clock.now() + (metrics?.clock?.offset ?? 0);
   const refusals = objectsIn(accounts?.refusals);
   const [apps, isOfApp] = [await findApps(state, options, now), options.app !== undefined];
-  const question = isOfApp ? questionBehind(apps) : questionOf(options, state, refusals);
+  const queued = await findQueued(state, options);
+  const question = isOfApp ? questionBehind(apps) : questionOf(options, state, refusals, queued);
 
   readState({ ...withoutEndedTasks(state), slaves }, origin, facts, offerAges(looks, now));
   for (const quota of quotas) readState(quota, origin, facts);
   readStandings(say, accounts, metrics?.json ?? {});
   readWants(say, state);
   if (question) await readQuestion(say, master, state, question);
+  for (const task of queued) if (task.id === question?.taskId) readQueuedTask(facts, task);
   const onlyTaskIds = isOfApp ? apps.flatMap(({ failure }) => failure?.task_id ?? []) : undefined;
   const scope = { now, question, onlyTaskIds, cliFrameworkIds: cliFrameworkIds(state) };
   await readEndedTasks(facts, master, state, scope);

@@ -65,7 +65,7 @@ function waitingTasks(state: Fields): Subject[] {
   });
 }
 
-function tasksIn(state: Fields, refusals: readonly Fields[]): Subject[] {
+function tasksIn(state: Fields, refusals: readonly Fields[], queued: readonly Subject[]): Subject[] {
   const refused = refusals.filter(({ kind }) => kind === 'launch');
   const current = allFrameworks(state).flatMap(({ tasks, unreachable_tasks }) => [
     ...objectsIn(unreachable_tasks),
@@ -76,6 +76,7 @@ function tasksIn(state: Fields, refusals: readonly Fields[]): Subject[] {
     ...completedTasks(state).map((task) => subjectOf(task, false)),
     ...current.map((task) => subjectOf(task, true)),
     ...waitingTasks(state),
+    ...queued,
   ];
   // An id may be used again, and then means its latest task.
   return [...new Map(all.map((task) => [`${task.frameworkId}/${task.id}`, task])).values()];
@@ -110,11 +111,14 @@ export function questionOf(
   { task, framework }: Asked,
   state: Fields,
   refusals: readonly Fields[],
+  queued: readonly Subject[],
 ): Question | undefined {
   const owner =
     framework === undefined ? undefined : pick(framework, frameworksIn(state), namingOf(FRAMEWORK_NAMING)).id;
   if (task === undefined) return owner === undefined ? undefined : { frameworkId: owner };
-  const candidates = tasksIn(state, refusals).filter(({ frameworkId }) => frameworkId === (owner ?? frameworkId));
+  const candidates = tasksIn(state, refusals, queued).filter(
+    ({ frameworkId }) => frameworkId === (owner ?? frameworkId),
+  );
   const { id, frameworkId, agentId } = pick(task, candidates, namingOf(TASK_NAMING));
   return { frameworkId, taskId: id, agentId };
 }

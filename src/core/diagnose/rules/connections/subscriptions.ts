@@ -1,6 +1,7 @@
 // Subscriptions that fail for their framework id or their role.
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import { groupBy } from '../../../runtime/collections.js';
+import { isCliFrameworkName } from '../../../scheduler/cli-framework.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 import { listed } from '../../words.js';
@@ -49,6 +50,7 @@ const CLEAR_ID =
   "Clear the framework ID that the scheduler has stored (Marathon's is framework:id under its ZooKeeper path) so that it registers afresh";
 const REGISTER_AFRESH = `${CLEAR_ID}, and raise failover_timeout beyond its longest absence.`;
 const AFTER_TEARDOWN = `${CLEAR_ID}. If nobody meant the teardown, look for a call to /teardown, or a scheduler that stops its driver without failover.`;
+const OUTLIVE_THE_COMMAND = "Run it again. For a task that must outlive your terminal, use 'mesosctl task submit'.";
 
 function removalText(
   removal: Known<'frameworkRemoval'> | undefined,
@@ -75,11 +77,17 @@ function* removals(facts: Facts): Generator<Conclusion> {
     const grant = grants.get(id);
     // With no timeout, this is how a batch job ends.
     if (removal.cause === 'teardown' || (grant && Number.parseFloat(grant.timeout) === 0)) continue;
+    const from = grant ? [removal, grant] : [removal];
+    if (isCliFrameworkName(removal.name)) {
+      const summary = `A '${removal.name}' was killed or cut off from the master, which then removed its framework (${id}) and killed its tasks.`;
+      yield { severity: 'info', summary, fix: OUTLIVE_THE_COMMAND, from, about: id };
+      continue;
+    }
     yield {
       severity: 'warning',
       summary: `The master removed ${partyText(removal)} and killed its tasks, because ${removalText(removal, grant)}. If it comes back with that framework ID it will be refused.`,
       fix: REGISTER_AFRESH,
-      from: grant ? [removal, grant] : [removal],
+      from,
       about: id,
     };
   }

@@ -95,7 +95,18 @@ function ended(facts: Facts, task: Known<'endedTask'>): Conclusion {
   };
 }
 
+function queued(task: Known<'unlaunchedTask'>): Conclusion {
+  const { taskId, waiting } = task;
+  return {
+    severity: 'info',
+    summary: `Task '${taskId}' is in the built-in scheduler's queue. ${waiting.replaceAll(/\s+/g, ' ')}`,
+    fix: `It starts by itself once that is over. 'mesosctl task kill ${taskId}' takes it out of the queue.`,
+    from: [task],
+  };
+}
+
 function* outcome(facts: Facts): Generator<Conclusion> {
+  yield* facts.of('unlaunchedTask').map(queued);
   for (const { taskId, frameworkId } of facts.of('question')) {
     const isMeant = (task: Known<'task' | 'endedTask'>): boolean =>
       task.id === taskId && task.frameworkId === frameworkId;

@@ -1,5 +1,6 @@
 // Why a framework gets no offers, agent by agent, in the allocator's own verdicts.
 import type { Hearing } from '../../../allocator/verdict.js';
+import { FRAMEWORK_NAME_DEFAULT } from '../../../flags/scheduler-flags.js';
 import { formatDuration } from '../../../flags/units.js';
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import { SECOND } from '../../../runtime/clock.js';
@@ -134,13 +135,14 @@ function* whyNoOffers(facts: Facts, framework: Framework): Generator<Conclusion>
   }
   const hearings =
     facts.of('hearings').find(({ frameworkId }) => frameworkId === id)?.hearings ?? replayedHearings(facts, id);
-  const app = facts.of('appStanding').find(({ isAsked }) => isAsked);
+  const askedRole = (facts.of('appStanding').find(({ isAsked }) => isAsked)?.report ?? facts.of('unlaunchedTask')[0])
+    ?.role;
   // The built-in scheduler declines only what none of its tasks can use, so its own filters are never the cause.
-  const isOfApp = (role: string): boolean =>
-    role === app?.report.role &&
+  const holdsItBack = (role: string): boolean =>
+    role === askedRole &&
     hearings.some((each) => each.role === role && each.reasons.some((reason) => reason !== 'filtered'));
   for (const role of framework.roles ?? [DEFAULT_ROLE])
-    if (!app || isOfApp(role)) yield inRole(facts, framework, role, hearings);
+    if (askedRole === undefined || holdsItBack(role)) yield inRole(facts, framework, role, hearings);
 }
 
 function* remarks(facts: Facts): Generator<Conclusion> {
@@ -149,6 +151,8 @@ function* remarks(facts: Facts): Generator<Conclusion> {
     const { frameworkId, role, isSuppressed, filters, areFiltersOfRole } = standing;
     const framework = frameworks.get(frameworkId);
     if (!framework?.isActive || !(isSuppressed || (filters > 0 && !areFiltersOfRole))) continue;
+    // The built-in scheduler gives its own reasons for whatever of its work waits.
+    if (framework.name === FRAMEWORK_NAME_DEFAULT) continue;
     const state = isSuppressed
       ? 'has suppressed offers'
       : `has declined resources, and ${filters} of its filters still hold,`;
