@@ -2,6 +2,7 @@
 import assert from 'node:assert';
 import type { SchedulerLink } from '../client/framework/scheduler-connection.js';
 import type { Operator } from '../client/operator.js';
+import { reportRoles } from '../client/reports/roles.js';
 import { ATTACH_LABEL } from '../net/attach-frames.js';
 import { type Clock, SECOND, type Timer } from '../runtime/clock.js';
 import type { Random } from '../runtime/random.js';
@@ -146,6 +147,7 @@ export class AttachedFramework {
       mayQueue: mayQueue || this.#waitsForAnyAgent,
       clock,
       listHosts: this.#listHosts,
+      listRoles: () => reportRoles(this.options.operator),
       vetting: this.#vetting,
       onWaiting: remark,
       onHopeless: (error) => this.command.onFailure(error),

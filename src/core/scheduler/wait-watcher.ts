@@ -5,6 +5,7 @@ import type { AgentVetting } from './agent-vetting.js';
 import { matchCluster, type ClusterVerdict } from './matching/matcher.js';
 import type { Host, TaskNeeds } from './matching/needs.js';
 import { neverFits } from './matching/never-fits.js';
+import { describeQuotaWait, type RoleQuota } from './matching/quota-wait.js';
 import { describeWait } from './matching/wording.js';
 
 /** Nearly every task is launched sooner, and so never costs the master a list of its agents. */
@@ -18,6 +19,8 @@ export interface WaitOptions {
   readonly mayQueue: boolean;
   readonly clock: Clock;
   readonly listHosts: () => Promise<Host[]>;
+  /** Asked only when an agent has room and still no offer comes. */
+  readonly listRoles: () => Promise<readonly RoleQuota[]>;
   readonly vetting?: AgentVetting;
   /** Told once what the task waits for, and again only if its outlook changes. */
   readonly onWaiting: (explanation: string) => void;
@@ -26,7 +29,7 @@ export interface WaitOptions {
 
 /** Offers show only what is free. Until cancelled, this looks at whole agents to learn why a task has not started. */
 export function watchWait(options: WaitOptions): Timer {
-  const { needs, mayQueue, clock, listHosts, vetting, onWaiting, onHopeless } = options;
+  const { needs, mayQueue, clock, listHosts, listRoles, vetting, onWaiting, onHopeless } = options;
   let isCancelled = false;
   let told: ClusterVerdict['outlook'] | 'nothing known' | undefined;
 
@@ -41,9 +44,11 @@ export function watchWait(options: WaitOptions): Timer {
     if (isFirstLook || news === told) return;
     told = news;
     if (objection) return onWaiting(`${objection.message} Waiting for another agent.`);
-    onWaiting(
-      verdict ? describeWait(verdict) : 'Waiting for an offer. The master does not list its agents to say why.',
-    );
+    if (!verdict) return onWaiting('Waiting for an offer. The master does not list its agents to say why.');
+    if (verdict.outlook !== 'now') return onWaiting(describeWait(verdict));
+    void listRoles()
+      .catch(() => [])
+      .then((roles) => isCancelled || onWaiting(describeQuotaWait(needs, roles) ?? describeWait(verdict)));
   };
 
   // The task may start all the same if the agents cannot be listed, and the subscription reports a master that is gone.

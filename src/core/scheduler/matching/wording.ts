@@ -53,18 +53,19 @@ export function describeWait({ outlook, fitting, refusals, scarcities }: Cluster
 }
 
 function describeScarcity({ resource, asked, mostFree, where }: Scarcity): string {
-  return `${resource} (asked ${amount(resource, asked)}, most free ${amount(resource, mostFree)}, on ${nameHost(where)})`;
+  return `${resource} (asked ${amountOf(resource, asked)}, most free ${amountOf(resource, mostFree)}, on ${nameHost(where)})`;
 }
 
 function describeShortage(shortage: Shortage, mayClear: boolean): string {
   const { resource, asked, askedByExecutor, free, total = 0, reservedForOthers } = shortage;
-  const executor = askedByExecutor > 0 ? ` (${amount(resource, askedByExecutor)} for the executor)` : '';
-  const has = mayClear ? `${amount(resource, free)} free` : `${amount(resource, total)} in all`;
-  const others = reservedForOthers > 0 ? ` (${amount(resource, reservedForOthers)} more reserved for other roles)` : '';
-  return `${resource}: asked ${amount(resource, asked)}${executor}, has ${has}${others}`;
+  const executor = askedByExecutor > 0 ? ` (${amountOf(resource, askedByExecutor)} for the executor)` : '';
+  const has = mayClear ? `${amountOf(resource, free)} free` : `${amountOf(resource, total)} in all`;
+  const others =
+    reservedForOthers > 0 ? ` (${amountOf(resource, reservedForOthers)} more reserved for other roles)` : '';
+  return `${resource}: asked ${amountOf(resource, asked)}${executor}, has ${has}${others}`;
 }
 
-function amount(resource: string, value: number): string {
+export function amountOf(resource: string, value: number): string {
   return MEASURED_IN_MIB.has(resource) ? `${value} MiB` : String(value);
 }
 

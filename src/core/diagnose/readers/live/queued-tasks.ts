@@ -3,8 +3,8 @@ import type { TaskDirectory } from '../../../client/tasks/task-directory.js';
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import { UserError } from '../../../runtime/errors.js';
 import type { Facts } from '../../facts/facts.js';
+import { sayer } from '../say.js';
 import { APPS_ORIGIN } from './apps.js';
-import { sayer } from './daemons.js';
 import type { Subject } from './subjects.js';
 
 export interface QueuedTask extends Subject {
