@@ -32,11 +32,13 @@ export default class MapCommand extends BaseCommand {
   static override summary = 'Run a command on the cluster for each line of stdin';
   static override description =
     "The line replaces each {}, or else is added as the last argument. Each task's output is printed whole, in the " +
-    'order of the input. Exits 1 if any line failed, or 130 after Ctrl-C, which kills the tasks.';
+    'order of the input. A task starts in an empty directory, so give whole paths, or send files with --file. ' +
+    'Exits 1 if any line failed, or 130 after Ctrl-C, which kills the tasks.';
   static override usage = 'map [FLAGS] -- COMMAND [ARGUMENT...]';
   static override examples = [
     'seq 100 | mesosctl map -- factor {}',
     "find /shared -name '*.log' -print0 | mesosctl map -0 -j 20 --cpus 1 -- xz",
+    'ls *.csv | mesosctl map -- gzip "$PWD"/{}',
     'mesosctl map --joblog urls.log --resume --retries 2 --timeout 1m -- curl -fsS < urls.txt',
   ];
   static override strict = false;
@@ -74,7 +76,7 @@ export default class MapCommand extends BaseCommand {
   async run(): Promise<void> {
     const { ours, theirs } = splitAtDashes(this.argv);
     const { flags, argv: strays } = await this.parse(MapCommand, ours);
-    if (strays.length > 0) throw missingDashes('map', String(strays[0]));
+    if (strays.length > 0) throw missingDashes('map', strays);
     if (flags.resume && flags.joblog === undefined) throw nothingToResume();
     checkedStdin();
     const spec = { ...taskSpecFrom(flags, taskNeedsFrom(flags), theirs), files: await checkFiles(flags.file) };
@@ -117,7 +119,7 @@ export default class MapCommand extends BaseCommand {
       needs: spec.needs,
       taskName: spec.name,
     });
-    const display = new MapDisplay(this.presenter());
+    const display = new MapDisplay(this.presenter(), spec);
     const isLive = flags.live ?? process.stdout.isTTY;
     const map = (this.#map = new MapRun({
       spec,

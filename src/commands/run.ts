@@ -12,6 +12,7 @@ import { missingDashes, placementFlags, withMaster } from '../ui/tasks/attached-
 import { BaseCommand } from '../ui/base-command.js';
 import { splitAtDashes } from '../ui/dispatch/command-line.js';
 import { checkedStdin, stdinKind } from '../ui/stdin.js';
+import { failureHint } from '../ui/tasks/failure-hints.js';
 import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../ui/tasks/flags.js';
 
 type RunFlags = Interfaces.InferredFlags<typeof Run.flags>;
@@ -40,7 +41,7 @@ export default class Run extends BaseCommand {
   async run(): Promise<void> {
     const { ours, theirs } = splitAtDashes(this.argv);
     const { flags, argv: strays } = await this.parse(Run, ours);
-    if (strays.length > 0) throw missingDashes('run', String(strays[0]));
+    if (strays.length > 0) throw missingDashes('run', strays);
     checkedStdin();
     const spec = { ...taskSpecFrom(flags, taskNeedsFrom(flags), theirs), files: await checkFiles(flags.file) };
     onStopSignal((exitCode) => this.#onSignal(exitCode));
@@ -49,7 +50,9 @@ export default class Run extends BaseCommand {
       async (operator) => this.#signalExitCode ?? this.#runOn(operator, spec, flags),
     );
     if (this.#outputFailure) throw outputNotWritten(this.#outputFailure);
-    if (this.#task?.wasStopped) exitIfOutputIsStalled();
+    if (this.#task?.wasStopped) return exitIfOutputIsStalled();
+    const advice = process.exitCode === ExitCode.done ? undefined : failureHint(spec, process.exitCode);
+    if (advice) this.presenter().hint(`mesosctl: ${advice}`);
   }
 
   /** The task learns of it from its next write, as a local process would. */

@@ -32,7 +32,7 @@ export default class OfferAccept extends BaseCommand {
   async run(): Promise<void> {
     const { ours, theirs } = splitAtDashes(this.argv);
     const { flags, argv: strays } = await this.parse(OfferAccept, ours);
-    if (strays.length > 0) throw missingDashes('offer accept', String(strays[0]));
+    if (strays.length > 0) throw missingDashes('offer accept', strays);
     const task = { ...flags, role: flags.role ?? DEFAULT_ROLE };
     const spec = { ...taskSpecFrom(task, taskNeedsFrom(task), theirs), files: await checkFiles(flags.file) };
     const acceptor = new Acceptor({ spec, user: flags.user, timeout: flags.timeout }, flags.role, systemClock);

@@ -35,7 +35,7 @@ export default class OfferReviewCommand extends BaseCommand {
   async run(): Promise<void> {
     const { ours, theirs } = splitAtDashes(this.argv);
     const { flags, argv: strays } = await this.parse(OfferReviewCommand, ours);
-    if (strays.length > 0) throw missingDashes('offer review', String(strays[0]));
+    if (strays.length > 0) throw missingDashes('offer review', strays);
     if (!canAsk()) throw noTerminal();
     const needs = taskNeedsFrom(flags);
     const files = await checkFiles(flags.file);

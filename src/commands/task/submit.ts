@@ -74,7 +74,7 @@ export default class TaskSubmit extends BaseCommand {
     const { flags, argv, metadata } = await this.parse(TaskSubmit, ours);
     const [path, ...strays] = argv.map(String);
     refuseWhatIsNotDurable(flags);
-    if (path !== undefined && strays.length > 0) throw missingDashes('task submit', path);
+    if (path !== undefined && strays.length > 0) throw missingDashes('task submit', [path, ...strays]);
     if (path !== undefined && (theirs.length > 0 || flags.shell))
       throw badUsage(`'${path}' is taken for a definition's file, which has its own command.`);
     const given = Object.entries(flags).filter(([name]) => !metadata.flags[name]?.setFromDefault);

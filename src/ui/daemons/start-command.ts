@@ -40,7 +40,11 @@ export function describeFlags(table: FlagTable): Interfaces.FlagInput {
 
 function describeStarted({ kind, address, pid, log_file, master, agent_id }: StartedDaemon): string {
   const started = `The ${kind} is running at ${address} (pid ${pid}). Its log is ${log_file}.`;
-  return agent_id === null ? `${started}\nThe master at ${master} has not admitted it yet. It keeps trying.` : started;
+  if (agent_id !== null) return started;
+  return (
+    `${started}\nThe master at ${master} has not admitted it yet. It keeps trying.\n` +
+    "If that master is secure, run 'mesosctl agent stop', and start again with --join and a token from 'mesosctl cluster token'."
+  );
 }
 
 const secureStart = (): Promise<typeof import('./secure-start.js')> => import('./secure-start.js');

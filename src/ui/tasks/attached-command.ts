@@ -25,9 +25,16 @@ export async function withMaster<T>(
   }
 }
 
-export function missingDashes(command: string, word: string): UsageError {
+function quotedForShell(word: string): string {
+  return /^[\w%+,./:=@{}-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** `strays` are the words that oclif took for neither a flag nor its value. */
+export function missingDashes(command: string, strays: readonly unknown[]): UsageError {
+  const [word = '', ...others] = strays.map(String);
+  const shell = others.length === 0 && /\s/.test(word) ? '--shell ' : '';
   return new UsageError(`'${word}' is not a flag, and does not follow '--'.`, {
     code: 'MISSING_COMMAND',
-    nextStep: `Put '--' before the command, so that its flags are its own: mesosctl ${command} -- ${word}`,
+    nextStep: `Put '--' before the command, so that its flags are its own: mesosctl ${command} ${shell}-- ${[word, ...others].map(quotedForShell).join(' ')}`,
   });
 }

@@ -4,8 +4,10 @@ import { systemClock } from '../../core/runtime/system.js';
 import type { WriteOutput } from '../../core/scheduler/map/line-printer.js';
 import type { LineResult } from '../../core/scheduler/map/line-result.js';
 import type { MapProgress } from '../../core/scheduler/map/map-run.js';
+import type { TaskSpec } from '../../core/scheduler/task-spec.js';
 import { counted } from '../format.js';
 import type { Presenter } from '../presenter.js';
+import { failureHint } from './failure-hints.js';
 import { ProgressBar } from './progress-bar.js';
 import { stdinStats } from '../stdin.js';
 
@@ -14,8 +16,12 @@ const NEWLINE = 10;
 
 export class MapDisplay {
   readonly #bar = new ProgressBar(process.stderr, systemClock);
+  #advice: string | undefined;
 
-  constructor(private readonly presenter: Presenter) {}
+  constructor(
+    private readonly presenter: Presenter,
+    private readonly spec: TaskSpec,
+  ) {}
 
   start(progress: Readonly<MapProgress>): void {
     // The bar would overwrite what is being typed.
@@ -31,6 +37,7 @@ export class MapDisplay {
   stop({ done, failed }: Readonly<MapProgress>): void {
     this.#bar.stop();
     if (failed > 0) this.#hint(`${failed} of ${counted(done, 'line')} failed.`);
+    if (this.#advice) this.#hint(this.#advice);
   }
 
   readonly write: WriteOutput = (name, data) => {
@@ -50,6 +57,7 @@ export class MapDisplay {
   readonly onFailedLine = ({ line, input, state, exit_code, message }: LineResult): void => {
     const start = input.length > QUOTED_CHARS_MAX ? `${input.slice(0, QUOTED_CHARS_MAX)}…` : input;
     const subject = `Line ${line} (${printable(start)})`;
+    if (state === 'failed') this.#advice ??= failureHint(this.spec, exit_code, input);
     if (message) this.remark(`${subject}: ${message}`);
     else this.#hint(`${subject} ${state === 'timed_out' ? 'timed out' : `exited with ${exit_code}`}.`);
   };

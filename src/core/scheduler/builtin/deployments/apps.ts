@@ -101,7 +101,11 @@ export class Apps {
     const version = versions.get(number ?? cancelled?.version ?? earlier?.record.number ?? 0);
     if (!version) {
       const what = number === undefined ? 'no earlier version that was good' : `no version ${number}`;
-      const nextStep = `'mesosctl app history ${id}' shows its versions.`;
+      const undone =
+        number === undefined && !isOffCourse
+          ? `It is at version ${record.target}: a deploy that fails is undone by itself. `
+          : '';
+      const nextStep = `${undone}'mesosctl app history ${id}' shows its versions.`;
       throw new UserError(`App ${id} has ${what}.`, { code: 'NO_SUCH_VERSION', nextStep });
     }
     const { definition } = version;
@@ -180,12 +184,13 @@ export class Apps {
     return app.deployment !== undefined && !onlyWaits;
   }
 
-  #conflict({ id, deployment, isBeingDestroyed }: App): UserError {
+  #conflict({ id, record, deployment, isBeingDestroyed }: App): UserError {
+    const cancel = record.lastGood ? ` cancel it with 'mesosctl app rollback ${id}',` : '';
     return new UserError(`App ${id} is in the middle of a ${deployment?.action} (deployment ${deployment?.id}).`, {
       code: 'DEPLOYMENT_IN_PROGRESS',
       nextStep: isBeingDestroyed
         ? 'Try again once it has gone.'
-        : `Wait for it, cancel it with 'mesosctl app rollback ${id}', or add --force to take over from it.`,
+        : `Wait for it,${cancel} or add --force to take over from it.`,
     });
   }
 
