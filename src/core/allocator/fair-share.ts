@@ -26,6 +26,7 @@ export class ShareNode<Leaf> {
   /** The only child whose share has changed since the last sort. That is the usual case, and moving it is cheaper than sorting. */
   #displaced: ShareNode<Leaf> | undefined;
   #isWaiting = false;
+  #excusedFrom: object | undefined;
 
   constructor(
     readonly name: string,
@@ -89,11 +90,26 @@ export class ShareNode<Leaf> {
     this.parent.setWaiting(siblings.length > 0);
   }
 
-  /** Visits the waiting leaves in order of turn until `visit` gives false. Grants made on the way reorder only later walks. */
-  walk(visit: (leaf: Leaf) => boolean): boolean {
+  /**
+   * Visits the waiting leaves in order of turn until `visit` gives false, less those that are excused from `round`.
+   * Grants made on the way reorder only later walks.
+   */
+  walk(visit: (leaf: Leaf) => boolean, round?: object): boolean {
     if (this.leaf !== undefined) return visit(this.leaf);
     this.#putInOrder();
-    return this.#waiting.every((child) => child.#sole.walk(visit));
+    for (const child of this.#waiting) {
+      if (round && child.#excusedFrom === round) continue;
+      if (!child.#sole.walk(visit, round)) return false;
+    }
+    return true;
+  }
+
+  /** A parent whose waiting children are all excused is excused too, so that a walk passes it in one step. */
+  excuseFrom(round: object): void {
+    this.#excusedFrom = round;
+    const { parent } = this;
+    // From the end, as those that were excused first are at the front.
+    if (parent && !parent.#waiting.findLast((sibling) => sibling.#excusedFrom !== round)) parent.excuseFrom(round);
   }
 
   /** Most roles have one framework, which is then reached without a walk of each level. */

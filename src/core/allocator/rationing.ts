@@ -52,9 +52,8 @@ export class Rationing {
   /** Has `share` look again at what was held back, one agent at a time, for as long as some role has room to spare. */
   revisit(share: (agent: AgentAccount) => void): void {
     for (const [role, cuts] of this.#cuts) {
-      const hasGrown = (): boolean => [...cuts].some(([name, allowance]) => role.ledger.allowance(name) > allowance);
       if (!role.ownNode.isWaiting) this.#cuts.delete(role);
-      else if (hasGrown() && this.#sweep(share, hasGrown)) this.#raise(role, cuts);
+      else if (hasGrown(role, cuts) && this.#sweep(share, () => hasGrown(role, cuts))) this.#raise(role, cuts);
     }
   }
 
@@ -89,4 +88,9 @@ function rationedAmount(items: readonly Resource[], count: number, name: string)
     if (item?.kind.name === name && isRationed(item)) milli += milliOf(item);
   }
   return milli;
+}
+
+function hasGrown(role: Role, cuts: ReadonlyMap<string, number>): boolean {
+  for (const [name, allowance] of cuts) if (role.ledger.allowance(name) > allowance) return true;
+  return false;
 }

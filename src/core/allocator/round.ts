@@ -19,6 +19,8 @@ export class Round {
   /** By framework. */
   readonly grants = new Map<string, Grant[]>();
   #firstExpiry = Infinity;
+  /** Some claimant is at its limit, and sits out the rest of the round. */
+  #hasExcused = false;
 
   constructor(
     private readonly roles: RoleTree,
@@ -45,21 +47,24 @@ export class Round {
     const rationed = scalars.filter(isRationed);
     const mustWait = this.roles.ledger.owesBeneath;
     const others: Claimant[] = [];
-    let isHeldBack = false;
-    const hasMore = this.roles.root.walk((claimant) => {
+    // A role at its limit can still be offered what quota does not count, such as its reservations.
+    const isAllRationed = rationed.length === scalars.length;
+    const visit = (claimant: Claimant): boolean => {
       const { isAtLimit, mayBeShort } = this.#standingOf(claimant, rationing);
-      if (isAtLimit && rationed.length === scalars.length) {
+      if (isAtLimit && isAllRationed) {
         claimant.passOver('quota', agent.id, this.court.now);
-        isHeldBack = true;
+        claimant.node.excuseFrom(this);
+        this.#hasExcused = true;
       } else if (!mustWait || (mayBeShort && rationed.some(({ kind }) => claimant.role.ledger.isShortOf(kind.name)))) {
         return this.#turn(claimant, agent);
       } else {
         others.push(claimant);
       }
       return true;
-    });
+    };
+    const hasMore = this.roles.root.walk(visit, isAllRationed ? this : undefined);
     if (!hasMore || !others.every((claimant) => this.#turn(claimant, agent))) return false;
-    if (isHeldBack) rationing.heldBack.add(agent);
+    if (isAllRationed && this.#hasExcused) rationing.heldBack.add(agent);
     return true;
   }
 
