@@ -45,14 +45,14 @@ export default class Diagnose extends BaseCommand {
     file: Args.string({ description: 'What to read, or - for stdin', multiple: true, ignoreStdin: true }),
   };
   static override flags = {
-    task: Flags.string({ summary: 'Say why this task is waiting, or has failed', helpValue: 'ID' }),
+    task: Flags.string({ summary: 'Say why this task is waiting, or has failed', helpValue: 'TASK' }),
     framework: Flags.string({
       summary: 'Say why this framework gets no offers. With --task, whose task is meant',
-      helpValue: 'ID',
+      helpValue: 'FRAMEWORK',
     }),
     app: Flags.string({
       summary: 'Say why this app waits, keeps failing or could not be deployed',
-      helpValue: 'ID',
+      helpValue: 'APP',
       exclusive: ['task', 'framework', 'spec'],
     }),
     spec: Flags.string({

@@ -44,7 +44,7 @@ export default class MapCommand extends BaseCommand {
   static override strict = false;
   static override flags = {
     ...taskFlags,
-    timeout: durationFlag({ helpGroup: 'TASK', summary: 'Kill a task this long after its start, as 30s or 5m' }),
+    timeout: durationFlag({ helpGroup: 'Task', summary: 'Kill a task this long after its start, as 30s or 5m' }),
     jobs: wholeFlag(
       'a number of tasks',
       1,

@@ -33,7 +33,7 @@ export default class Metrics extends BaseCommand {
     }),
   };
   static override flags = {
-    agent: Flags.string({ summary: "Read this agent's metrics", helpValue: 'ID' }),
+    agent: Flags.string({ summary: "Read this agent's metrics", helpValue: 'AGENT' }),
     ...masterFlags,
     ...listFlags,
   };

@@ -1,7 +1,7 @@
 // The process behind bin/run.js: finds the command, runs it, and reports whatever it throws.
 import { Config, run } from '@oclif/core';
 import { BundledPlugin, type ImportCommand } from './dispatch/bundled-plugin.js';
-import { routeCommandLine } from './dispatch/command-line.js';
+import { asksForHelp, routeCommandLine } from './dispatch/command-line.js';
 import { reportFailure } from './dispatch/failure.js';
 
 // With nobody reading the remarks, the work still goes on.
@@ -30,10 +30,16 @@ async function loadConfig(): Promise<Config> {
   return config;
 }
 
+async function showHelp(subject: string, { commands }: Config): Promise<void> {
+  const { helpPage } = await import('./help/pages.js');
+  process.stdout.write(helpPage(subject, commands, process.stdout));
+}
+
 process.on('uncaughtException', fail);
 try {
   const config = await loadConfig();
-  await run(routeCommandLine(argv, config.commandIDs), config);
+  const routed = routeCommandLine(argv, config.commandIDs);
+  await (asksForHelp(routed) ? showHelp(routed[0] ?? '', config) : run(routed, config));
 } catch (error) {
   fail(error);
 }

@@ -15,7 +15,7 @@ async function withoutSecret(address: string): Promise<string> {
 
 export const addressFlag = Flags.custom<string>({ parse: withoutSecret });
 
-const group = { helpGroup: 'CLUSTER' };
+const group = { helpGroup: 'Cluster' };
 
 /** What `findTarget` takes. */
 export const masterFlags = {
@@ -62,7 +62,7 @@ export const durationFlag = Flags.custom<number>({ helpValue: 'DURATION', parse:
 /** In MiB. */
 export const sizeFlag = Flags.custom<number>({ helpValue: 'SIZE', parse: async (text) => parseSize(text) });
 
-export const frameworkFlag = Flags.string({ summary: "Consider only this framework's tasks", helpValue: 'ID' });
+export const frameworkFlag = Flags.string({ summary: "Consider only this framework's tasks", helpValue: 'FRAMEWORK' });
 
 function parseWhole(text: string, what: string, min: number, max: number): number {
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);

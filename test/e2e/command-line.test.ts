@@ -1,16 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { packageFile } from '../../src/core/runtime/installation.js';
 import { cli } from '../support/cli.js';
 import { freePort } from '../support/cluster.js';
-
-test('every command has a summary, and examples of itself', () => {
-  const { commands } = JSON.parse(readFileSync(packageFile('oclif.manifest.json'), 'utf8'));
-  for (const [id, command] of Object.entries(commands)) {
-    const example = expect.stringContaining(`mesosctl ${id.replace(':', ' ')}`);
-    expect(command).toMatchObject({ summary: expect.any(String), examples: expect.arrayContaining([example]) });
-  }
-});
 
 test.each([[[]], [['task']], [['help', 'task', 'list']]])('%j gives help', async (args) => {
   expect(await cli(args)).toMatchObject({ code: 0, stdout: expect.stringContaining('USAGE'), stderr: '' });

@@ -24,7 +24,7 @@ export default class OfferAccept extends BaseCommand {
   static override strict = false;
   static override flags = {
     ...taskFlags,
-    role: roleFlag({ helpGroup: 'TASK', summary: "The role that the offer must be for [default: the offer's]" }),
+    role: roleFlag({ helpGroup: 'Task', summary: "The role that the offer must be for [default: the offer's]" }),
     ...unusedMasterFlags,
     json: jsonFlag,
   };

@@ -25,7 +25,7 @@ export default class TaskList extends BaseCommand {
       delimiter: ',',
     }),
     framework: frameworkFlag,
-    agent: Flags.string({ summary: "Consider only this agent's tasks", helpValue: 'ID' }),
+    agent: Flags.string({ summary: "Consider only this agent's tasks", helpValue: 'AGENT' }),
     ...schedulerFlags,
     ...listFlags,
   };

@@ -60,7 +60,7 @@ export default class TaskSubmit extends BaseCommand {
     ...definitionFlags,
     after: Flags.string({
       summary: 'Start only once this submitted task has succeeded',
-      helpValue: 'ID',
+      helpValue: 'TASK',
       multiple: true,
       multipleNonGreedy: true,
     }),

@@ -1,42 +1,19 @@
 // What the daemons' `start` commands share. Their flags are in Mesos's syntax, so oclif only describes them.
-import { Flags, type Interfaces } from '@oclif/core';
 import { detach, type StartedDaemon } from '../../core/daemon/detach.js';
 import type { DaemonKind } from '../../core/daemon/detached-records.js';
 import { type DaemonPlan, hostDaemon } from '../../core/daemon/hosting.js';
 import { planDaemon } from '../../core/daemon/plan.js';
 import { localAddressOf } from '../../core/daemon/running-daemon.js';
-import type { FlagTable, ImplementedFlag } from '../../core/flags/flag-table.js';
 import { SECOND } from '../../core/runtime/clock.js';
 import { ExitCode } from '../../core/runtime/errors.js';
 import { BaseCommand } from '../base-command.js';
 import type { Presenter } from '../presenter.js';
+import { OWN_FLAGS } from './flag-help.js';
 import type { Welcome } from './secure-start.js';
 import { withSpinner } from '../spinner.js';
 
 /** An agent may rightly start before its master, so a detached one is not held to registering. */
 const REGISTRATION_WAIT = 5 * SECOND;
-
-const OWN_FLAGS = {
-  detach: Flags.boolean({ summary: 'Run in the background, and return once ready' }),
-  json: Flags.boolean({ summary: 'With --detach, print what was started as JSON' }),
-};
-
-export const DAEMON_FLAG_SYNTAX =
-  "Flags have Apache Mesos's names and syntax: --work_dir or --work-dir, --no-FLAG, file:// values, and MESOS_<FLAG> " +
-  'variables. A Mesos flag that is not listed is accepted with a notice if it means nothing here, and refused otherwise.';
-
-function describeFlag({ type, help, fallback }: ImplementedFlag<unknown>): Interfaces.FlagInput[string] {
-  if (type.placeholder === undefined) return Flags.boolean({ summary: help, allowNo: fallback === 'true' });
-  const summary = typeof fallback === 'string' && fallback !== '' ? `${help} [default: ${fallback}]` : help;
-  return Flags.string({ summary, helpValue: type.placeholder });
-}
-
-export function describeFlags(table: FlagTable): Interfaces.FlagInput {
-  const described = Object.entries(table).flatMap(([name, spec]) =>
-    spec.support === 'implemented' ? [[name, describeFlag(spec)] as const] : [],
-  );
-  return { ...OWN_FLAGS, ...Object.fromEntries(described) };
-}
 
 function describeStarted({ kind, address, pid, log_file, master, agent_id }: StartedDaemon): string {
   const started = `The ${kind} is running at ${address} (pid ${pid}). Its log is ${log_file}.`;

@@ -17,7 +17,7 @@ const FILE_SCHEME = 'file://';
 export const storeFlags = {
   work_dir: Flags.string({
     summary: "The work directory of a master, or of 'scheduler start' [default: $XDG_STATE_HOME/mesosctl/master]",
-    helpValue: 'DIRECTORY',
+    helpValue: 'DIR',
     aliases: ['work-dir'],
   }),
   zk: Flags.string({

@@ -5,6 +5,9 @@ import { UsageError } from '../../core/runtime/errors.js';
 const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['ls', 'list'],
   ['ps', 'list'],
+  ['rm', 'remove'],
+  ['delete', 'remove'],
+  ['switch', 'use'],
   ['get', 'show'],
   ['describe', 'show'],
   ['inspect', 'show'],
@@ -19,6 +22,10 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
 export function splitAtDashes(argv: readonly string[]): { ours: string[]; theirs: string[] } {
   const at = argv.indexOf('--');
   return at < 0 ? { ours: [...argv], theirs: [] } : { ours: argv.slice(0, at), theirs: argv.slice(at + 1) };
+}
+
+export function asksForHelp(argv: readonly string[]): boolean {
+  return argv.length === 0 || splitAtDashes(argv).ours.some((word) => word === '--help' || word === '-h');
 }
 
 function unknownCommand(words: readonly string[], commands: readonly string[]): UsageError {
@@ -62,6 +69,6 @@ export function routeCommandLine(argv: readonly string[], commandIds: readonly s
   if (isTopic) return [first, '--help'];
   if (commandIds.includes(first)) return [...argv];
   if (commandIds.includes(words.join(':'))) return [words.join(':'), ...argv.slice(words.length)];
-  const commands = commandIds.map((id) => id.replace(':', ' '));
+  const commands = commandIds.filter((id) => !id.startsWith('_')).map((id) => id.replace(':', ' '));
   throw unknownCommand(words, commands);
 }

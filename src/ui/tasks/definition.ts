@@ -35,7 +35,7 @@ export const definitionFlags = {
   file: hidden(taskFlags.file),
   volume: hidden(taskFlags.volume),
   revocable: hidden(taskFlags.revocable),
-  timeout: durationFlag({ helpGroup: 'TASK', summary: 'Kill an attempt that has run this long, as 30s or 5m' }),
+  timeout: durationFlag({ helpGroup: 'Task', summary: 'Kill an attempt that has run this long, as 30s or 5m' }),
   retries: wholeFlag('a number of retries', 0, RETRIES_MAX)({ summary: 'How often to try again after a failure' }),
   priority: priorityFlag({ summary: 'Above 0 and at most 1. A higher one is launched sooner' }),
 };

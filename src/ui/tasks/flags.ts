@@ -21,7 +21,7 @@ interface Variable {
   readonly value: string;
 }
 
-const group = { helpGroup: 'TASK' };
+const group = { helpGroup: 'Task' };
 const repeatable = { ...group, multiple: true, multipleNonGreedy: true } as const;
 
 function parseCpus(text: string): number {
@@ -59,7 +59,7 @@ function parseUri(text: string): CommandInfo.URI {
 const cpusFlag = Flags.custom<number>({ helpValue: 'N', parse: async (text) => parseCpus(text) });
 const wordFlag = Flags.custom<string>({ parse: async (text) => parseWord(text) });
 const uriFlag = Flags.custom<CommandInfo.URI>({ helpValue: 'URI', parse: async (text) => parseUri(text) });
-const volumeFlag = Flags.custom<string>({ helpValue: 'NAME', parse: async (text) => parseVolume(text) });
+const volumeFlag = Flags.custom<string>({ helpValue: 'VOLUME', parse: async (text) => parseVolume(text) });
 const variableFlag = Flags.custom<Variable>({ helpValue: 'NAME=VALUE', parse: async (text) => parseVariable(text) });
 const constraintFlag = Flags.custom<Constraint>({
   helpValue: 'FIELD:OPERATOR[:VALUE]',
@@ -67,12 +67,16 @@ const constraintFlag = Flags.custom<Constraint>({
 });
 
 export const taskFlags = {
-  cpus: cpusFlag({ ...group, summary: 'CPUs', default: 0.1 }),
+  cpus: cpusFlag({ ...group, summary: 'How many CPUs it needs, as 0.5 or 2', default: 0.1 }),
   mem: sizeFlag({ ...group, summary: 'Memory, as 512 (MiB), 512M or 2GB', default: 128 }),
-  disk: sizeFlag({ ...group, summary: 'Space in the sandbox' }),
-  gpus: wholeFlag('a number of GPUs', 0, GPUS_MAX)({ ...group, summary: 'GPUs' }),
+  disk: sizeFlag({ ...group, summary: 'Space in its sandbox, as 512M or 2GB' }),
+  gpus: wholeFlag('a number of GPUs', 0, GPUS_MAX)({ ...group, summary: 'How many GPUs it needs' }),
   ports: wholeFlag('a number of ports', 0, PORT_MAX)({ ...group, summary: 'Any N ports, given as $PORT0, $PORT1...' }),
-  port: wholeFlag('a port', 1, PORT_MAX)({ ...repeatable, helpValue: 'PORT', summary: 'This very port' }),
+  port: wholeFlag(
+    'a port',
+    1,
+    PORT_MAX,
+  )({ ...repeatable, helpValue: 'PORT', summary: 'A port that it needs, by its number' }),
   volume: volumeFlag({ ...repeatable, summary: "A persistent volume of the task's role, to link into the sandbox" }),
   revocable: Flags.boolean({ ...group, summary: 'Take the CPUs from those that are revocable', default: false }),
   env: variableFlag({ ...repeatable, summary: 'An environment variable' }),

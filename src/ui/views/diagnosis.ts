@@ -2,7 +2,7 @@ import type { Diagnosis } from '../../core/diagnose/diagnosis.js';
 import type { Finding, Rule, Severity } from '../../core/diagnose/finding.js';
 import { printable } from '../../core/flags/printable.js';
 import type { Listing } from '../presenter.js';
-import { type Colour, type Output, paint } from '../terminal.js';
+import { type Colour, type Output, paint, wrap } from '../terminal.js';
 
 export const SEVERITY_COLOURS: Readonly<Record<Severity, Colour>> = { error: 'red', warning: 'yellow', info: 'dim' };
 const TEXT_COLUMNS_MAX = 110;
@@ -15,13 +15,9 @@ export const CATALOGUE_COLUMNS: Listing<Pick<Rule, 'code' | 'title'>>['columns']
 /** Only a terminal gets its lines broken. */
 export function paragraph(output: Output, text: string, indent = ''): string {
   const width = output.isTTY ? Math.min(output.columns || 80, TEXT_COLUMNS_MAX) - indent.length : Infinity;
-  const lines: string[] = [];
-  for (const word of printable(text).split(' ')) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines.map((line) => indent + line).join('\n');
+  return wrap(printable(text), width)
+    .map((line) => indent + line)
+    .join('\n');
 }
 
 function findingText(output: Output, { code, severity, summary, evidence, fix, count }: Finding): string {

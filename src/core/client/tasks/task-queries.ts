@@ -18,6 +18,8 @@ import { byStart, latestOfEachId, reportTasks, TASK_NAMING, taskKey, type TaskRe
 
 const STATES = [...WAITING_STATES, ...TASK_STATES];
 
+export const STATE_NAMES = STATES.map(shortStateName);
+
 export interface TaskFilter {
   /** Include the tasks that have ended, as asking for any `state` also does. */
   readonly all?: boolean;
@@ -36,10 +38,9 @@ export function parseTaskState(text: string): ListedState {
   const name = text.toLowerCase().replace(/^task_/, '');
   const state = STATES.find((each) => shortStateName(each) === name);
   if (state) return state;
-  const names = STATES.map(shortStateName);
   throw badValue(
     `'${text}' is not a task state.`,
-    suggesting(nearest(name, names), `The states are ${names.join(', ')}.`),
+    suggesting(nearest(name, STATE_NAMES), `The states are ${STATE_NAMES.join(', ')}.`),
   );
 }
 
