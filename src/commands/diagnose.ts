@@ -95,7 +95,7 @@ export default class Diagnose extends BaseCommand {
     this.#report(await diagnoseInputs(inputsAt(args.file)), flags);
   }
 
-  #explain(code: string, { json }: Format): void {
+  #explain(code: string, format: Format): void {
     const entry = CATALOGUE.find((each) => each.code === code);
     if (!entry) {
       const suggestion = nearest(
@@ -107,21 +107,15 @@ export default class Diagnose extends BaseCommand {
         nextStep: suggesting(suggestion, "'mesosctl diagnose --list' shows them."),
       });
     }
-    const { stdout } = process;
-    stdout.write(
-      json
-        ? `${JSON.stringify(entry)}\n`
-        : `${paragraph(stdout, `${code}: ${entry.title}`)}\n\n${paragraph(stdout, entry.explanation)}\n`,
-    );
+    const texts = [`${code}: ${entry.title}`, '', entry.explanation];
+    this.presenter(format).data(entry, ...texts.map((text) => paragraph(process.stdout, text)));
   }
 
-  #report(diagnosis: Diagnosis, { json, quiet }: Format): void {
-    const { stdout } = process;
-    if (json) stdout.write(`${JSON.stringify(diagnosis)}\n`);
-    else
-      stdout.write(
-        quiet ? diagnosis.findings.map(({ code }) => `${code}\n`).join('') : diagnosisText(stdout, diagnosis),
-      );
+  #report(diagnosis: Diagnosis, format: Format): void {
+    const lines = format.quiet
+      ? diagnosis.findings.map(({ code }) => code)
+      : [diagnosisText(process.stdout, diagnosis)];
+    this.presenter(format).data(diagnosis, ...lines);
     if (diagnosis.findings.some(({ code }) => code === noLeader.code)) process.exitCode = ExitCode.unreachable;
     else if (diagnosis.findings.some(({ severity }) => severity === 'error')) process.exitCode = ExitCode.failed;
   }

@@ -14,9 +14,8 @@ import { JobLog } from '../core/scheduler/map/job-log.js';
 import { MapRun } from '../core/scheduler/map/map-run.js';
 import type { TaskSpec } from '../core/scheduler/task-spec.js';
 import { exitIfOutputIsStalled, onStopSignal } from '../ui/signals.js';
-import { missingDashes, placementFlags, withMaster } from '../ui/tasks/attached-command.js';
+import { placementFlags, withMaster } from '../ui/tasks/attached-command.js';
 import { BaseCommand } from '../ui/base-command.js';
-import { splitAtDashes } from '../ui/dispatch/command-line.js';
 import { durationFlag, wholeFlag } from '../ui/flags.js';
 import { MapDisplay } from '../ui/tasks/map-display.js';
 import { checkedStdin } from '../ui/stdin.js';
@@ -74,9 +73,7 @@ export default class MapCommand extends BaseCommand {
   #outputFailure: Error | undefined;
 
   async run(): Promise<void> {
-    const { ours, theirs } = splitAtDashes(this.argv);
-    const { flags, argv: strays } = await this.parse(MapCommand, ours);
-    if (strays.length > 0) throw missingDashes('map', strays);
+    const { flags, theirs } = await this.parseBeforeDashes(MapCommand);
     if (flags.resume && flags.joblog === undefined) throw nothingToResume();
     checkedStdin();
     const spec = { ...taskSpecFrom(flags, taskNeedsFrom(flags), theirs), files: await checkFiles(flags.file) };

@@ -8,9 +8,8 @@ import { AttachedRun } from '../core/scheduler/run/attached-run.js';
 import { cliFrameworkInfo } from '../core/scheduler/cli-framework.js';
 import type { TaskSpec } from '../core/scheduler/task-spec.js';
 import { exitIfOutputIsStalled, onStopSignal } from '../ui/signals.js';
-import { missingDashes, placementFlags, withMaster } from '../ui/tasks/attached-command.js';
+import { placementFlags, withMaster } from '../ui/tasks/attached-command.js';
 import { BaseCommand } from '../ui/base-command.js';
-import { splitAtDashes } from '../ui/dispatch/command-line.js';
 import { checkedStdin, stdinKind } from '../ui/stdin.js';
 import { failureHint } from '../ui/tasks/failure-hints.js';
 import { taskFlags, taskNeedsFrom, taskSpecFrom, taskUserFrom } from '../ui/tasks/flags.js';
@@ -39,9 +38,7 @@ export default class Run extends BaseCommand {
   #outputFailure: Error | undefined;
 
   async run(): Promise<void> {
-    const { ours, theirs } = splitAtDashes(this.argv);
-    const { flags, argv: strays } = await this.parse(Run, ours);
-    if (strays.length > 0) throw missingDashes('run', strays);
+    const { flags, theirs } = await this.parseBeforeDashes(Run);
     checkedStdin();
     const spec = { ...taskSpecFrom(flags, taskNeedsFrom(flags), theirs), files: await checkFiles(flags.file) };
     onStopSignal((exitCode) => this.#onSignal(exitCode));

@@ -1,6 +1,7 @@
 import { Command, type Interfaces } from '@oclif/core';
 import { codeOf, ExitCode } from '../core/runtime/errors.js';
-import { explainParseError, type CommandSyntax } from './dispatch/parse-errors.js';
+import { splitAtDashes } from './dispatch/command-line.js';
+import { type CommandSyntax, explainParseError, missingDashes } from './dispatch/parse-errors.js';
 import { Presenter, type Format } from './presenter.js';
 
 type Parsed = Interfaces.OutputFlags<Interfaces.FlagInput>;
@@ -46,6 +47,16 @@ export abstract class BaseCommand extends Command {
     } catch (error) {
       throw explainParseError(error, this.#syntax());
     }
+  }
+
+  /** For a command that takes nothing but flags before `--`, and a task's command after it. */
+  protected async parseBeforeDashes<F extends Parsed, B extends Parsed, A extends Parsed>(
+    options: Interfaces.Input<F, B, A>,
+  ): Promise<{ flags: Interfaces.ParserOutput<F, B, A>['flags']; theirs: string[] }> {
+    const { ours, theirs } = splitAtDashes(this.argv);
+    const { flags, argv: strays } = await this.parse(options, ours);
+    if (strays.length > 0) throw missingDashes(this.#syntax().name, strays);
+    return { flags, theirs };
   }
 
   #syntax(): CommandSyntax {

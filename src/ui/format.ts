@@ -58,3 +58,7 @@ export function prettyAmounts(amounts: Amounts): string {
     .map(([name, amount]) => prettyAmount(name, amount))
     .join(', ');
 }
+
+export function quotedForShell(word: string): string {
+  return /^[\w%+,./:=@{}-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

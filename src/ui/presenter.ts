@@ -1,4 +1,5 @@
 // Chooses between a terminal's table, a pipe's rows and JSON, so that no command has to.
+// The contract (scripts/contract) finds the keys of `--json` in the types of what these methods are given.
 import { printable, printableLines } from '../core/flags/printable.js';
 import type { TableColumn } from './table.js';
 import { paint, type Colour, type Output } from './terminal.js';
@@ -42,8 +43,13 @@ export class Presenter {
     private readonly stderr: Output,
   ) {}
 
-  async list<Row>(rows: readonly Row[], { columns, whenEmpty }: Listing<Row>): Promise<void> {
-    if (this.format.json) return this.#json(rows);
+  async list<Row>(rows: readonly Row[], listing: Listing<Row>): Promise<void> {
+    if (this.format.json) this.#json(rows);
+    else await this.table(rows, listing);
+  }
+
+  /** For rows that have no JSON of their own. */
+  async table<Row>(rows: readonly Row[], { columns, whenEmpty }: Listing<Row>): Promise<void> {
     if (rows.length === 0) return this.hint(whenEmpty);
     if (this.format.quiet) return this.#lines(rows.map((row) => exactText(columns[0], row)));
     if (!this.stdout.isTTY) {
@@ -74,7 +80,7 @@ export class Presenter {
   async section<Row>(rows: readonly Row[], columns: Listing<Row>['columns']): Promise<void> {
     if (this.format.json || rows.length === 0) return;
     this.gap();
-    await this.list(rows, { columns, whenEmpty: '' });
+    await this.table(rows, { columns, whenEmpty: '' });
   }
 
   gap(): void {
@@ -87,6 +93,12 @@ export class Presenter {
     if (!this.stdout.isTTY) return this.#lines([fields.map((field) => exactText(field, row)).join('\t')]);
     const words = fields.map((field) => this.#prettyText(field, row));
     this.#lines([words.filter(Boolean).join(' ')]);
+  }
+
+  /** One result on stdout: `value` as JSON, or else `lines`. */
+  data(value: object, ...lines: string[]): void {
+    if (this.format.json) this.#json(value);
+    else if (lines.length > 0) this.#lines(lines);
   }
 
   /** What a command did: `data` for a script that asked for JSON, and otherwise a remark. */

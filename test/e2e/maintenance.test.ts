@@ -27,7 +27,7 @@ test('a drain kills the tasks and says why, until the agent is reactivated', asy
   expect(impatient).toMatchObject({ code: 124, stderr: expect.stringContaining('The drain goes on') });
 
   const drain = ['agent', 'drain', 'node10', '--reason', 'new disk', '--max-grace-period', '1s', '--wait', '--yes'];
-  expect(await cluster.json(...drain)).toMatchObject({ hostname: 'node10', outcome: 'drained' });
+  expect(await cluster.json(...drain)).toMatchObject({ hostname: 'node10', state: 'drained' });
   expect((await run.ended).code).not.toBe(0);
   expect((await cluster.cli(['agent', 'list'])).stdout).toMatch(/\tnode10\tdrained\t.*\tnew disk\n/);
   await cluster.shell('mesosctl agent reactivate node10 && mesosctl agent deactivate node2');
@@ -45,8 +45,8 @@ test('a machine is scheduled, taken down and brought up', async () => {
   await cluster.json('maintenance', 'start', 'node10', '--yes');
   await cluster.agents[0].process.ended;
   expect(await cluster.json('maintenance', 'status')).toMatchObject([
-    { id: 'node10/127.0.0.1', state: 'down', end: '2030-02-01T00:00:00.000Z', agent_ids: [] },
-    { id: 'spare/192.0.2.1', state: 'scheduled', end: null },
+    { id: 'node10/127.0.0.1', state: 'down', ends_at: '2030-02-01T00:00:00.000Z', agent_ids: [] },
+    { id: 'spare/192.0.2.1', state: 'scheduled', ends_at: null },
   ]);
   await cluster.json('maintenance', 'stop', 'node10');
   expect(await cluster.json('maintenance', 'schedule', '--cancel', 'spare')).toEqual([]);

@@ -31,7 +31,8 @@ test('an agent is listed, and shown by any of its names', async () => {
   expect(shown).toMatchObject({
     id,
     total: { cpus: 4, mem: 1536 },
-    reserved: 'mem(web):512',
+    reserved: { cpus: 0, mem: 512 },
+    reservations: 'mem(web):512',
     attributes: { rack: 'r1' },
   });
 });

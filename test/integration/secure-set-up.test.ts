@@ -45,7 +45,7 @@ test('a second master joins, passes joins on to the leader, and takes over from 
   onTestFinished(() => zookeeper.stop());
   const flags = [`--zk=${zookeeper.newUrl()}`, '--no-hostname_lookup'];
   const leader = await first.start('master', ['--secure', `--ip=${hosts[0].ip}`, ...flags]);
-  const { token } = await first.json(['cluster', 'token', '--master']);
+  const { token } = await first.json(['cluster', 'token', '--new-master']);
   const standby = await second.start('master', flags, { env: { MESOS_JOIN: token } });
   const viaStandby = leader.join_token.replace(leader.address, standby.address);
   await second.start('agent', ['--join', viaStandby, '--registration_backoff_factor=10ms']);

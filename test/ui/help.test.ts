@@ -33,7 +33,8 @@ async function parse(words) {
   const { ours, theirs } = splitAtDashes(argv);
   const { flags = {}, args = {}, strict, usage = '' } = command;
   const parsed = await Parser.parse(ours, { flags, args, strict });
-  if (!strict && parsed.argv.length > (/\bFILE\b/.test(usage) ? 1 : 0)) throw new Error(`Stray words: ${parsed.argv}`);
+  if (!strict && parsed.argv.length > (/\bFILE\b/.test(usage) ? 1 : 0))
+    throw new Error(`Stray words: ${parsed.argv.join(' ')}`);
   if (theirs.length > 0 && !String(usage).includes('-- ')) throw new Error("It takes nothing after '--'");
   return parsed;
 }
@@ -51,11 +52,8 @@ test.each(subjects)(
     expect(examples.length).toBeGreaterThan(0);
     for (const example of examples) {
       const invocations = invocationsIn(example);
-      expect(
-        invocations.some((words) => words.join(' ').startsWith(name)),
-        example,
-      ).toBe(true);
-      for (const words of invocations) await expect(parse(words), example).resolves.toBeDefined();
+      expect(invocations.map((words) => words.join(' ').slice(0, name.length))).toContain(name);
+      for (const words of invocations) await expect(parse(words)).resolves.toBeDefined();
     }
   },
 );

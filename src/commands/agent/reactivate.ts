@@ -29,7 +29,7 @@ export default class AgentReactivate extends BaseCommand {
       if (!isActive)
         await operator.call({ type: 'REACTIVATE_AGENT', reactivate_agent: { agent_id: { value: agent.id } } });
       const remark = isActive ? `${agentLabel(agent)} was already active.` : `Reactivated ${agentLabel(agent)}.`;
-      this.presenter(flags).outcome(agentOutcome(agent, 'reactivated'), remark);
+      this.presenter(flags).outcome(agentOutcome(agent, 'active'), remark);
     }
   }
 }

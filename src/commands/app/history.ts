@@ -22,6 +22,6 @@ export default class AppHistory extends BaseCommand {
     const histories: AppHistoryReport[] = [];
     for (const id of await client.pickIds(await expandIds(args.app))) histories.push(await client.history(id));
     if (flags.json) presenter.details(histories, []);
-    else await presenter.list(histories.flatMap(historyRows), { columns: HISTORY_COLUMNS, whenEmpty: 'No apps.' });
+    else await presenter.table(histories.flatMap(historyRows), { columns: HISTORY_COLUMNS, whenEmpty: 'No apps.' });
   }
 }

@@ -38,7 +38,7 @@ export default class AppRun extends BaseCommand {
     for (const appId of await client.pickIds(await expandIds(args.app))) {
       const run = await client.run(appId, flags);
       ids.push(run.id);
-      if (!flags.json || !flags.wait) presenter.line(run, [{ header: 'id', value: ({ id }) => id }]);
+      if (!flags.json || !flags.wait) presenter.data(run, run.id);
     }
     if (!flags.wait || ids.length === 0) return;
     const ended = ridingOutRestarts(systemClock, () => directory.pick(ids)).then((tasks) =>

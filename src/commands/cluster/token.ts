@@ -10,13 +10,6 @@ import { commandFor, TOKEN_TTL_DEFAULT } from '../../ui/daemons/tokens.js';
 
 const USES_MAX = 1_000_000;
 
-/** As in every command, `--master ADDRESS` names the master to ask. With no address it is the token's role. */
-function withMasterRoleNamed(argv: readonly string[]): string[] {
-  return argv.map((word, index) =>
-    word === '--master' && (argv[index + 1] ?? '-').startsWith('-') ? '--new-master' : word,
-  );
-}
-
 export default class ClusterToken extends BaseCommand {
   static override summary = 'Print a token with which a machine or a person joins a secure cluster';
   static override description =
@@ -36,7 +29,7 @@ export default class ClusterToken extends BaseCommand {
       helpValue: 'NAME',
     }),
     'new-master': Flags.boolean({
-      summary: "For 'master start --join', which gets the CA's key. --master with no address means the same",
+      summary: "For 'master start --join', which gets the CA's key",
       exclusive: ['operator'],
     }),
     ttl: durationFlag({ summary: 'How long it lasts [default: 1h]' }),
@@ -50,7 +43,7 @@ export default class ClusterToken extends BaseCommand {
   };
 
   async run(): Promise<void> {
-    const { flags } = await this.parse(ClusterToken, withMasterRoleNamed(this.argv));
+    const { flags } = await this.parse(ClusterToken);
     const daemon = flags['new-master'] ? 'master' : 'agent';
     const report = await makeToken(Operator.of(await findTarget(flags)).endpoint, {
       role: flags.operator === undefined ? daemon : 'operator',
@@ -59,7 +52,7 @@ export default class ClusterToken extends BaseCommand {
       uses: flags.uses ?? 1,
       address: flags.address,
     });
-    process.stdout.write(`${flags.json ? JSON.stringify(report) : report.token}\n`);
+    this.presenter(flags).data(report, report.token);
     const use = commandFor({ ...report, token: 'TOKEN' });
     this.presenter(flags).hint(`It works ${counted(report.uses, 'time')} until ${report.expires_at}, as: ${use}`);
   }

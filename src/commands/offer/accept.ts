@@ -3,9 +3,7 @@ import { DEFAULT_ROLE } from '../../core/resources/roles.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { Acceptor } from '../../core/scheduler/offers/answer-client.js';
 import { roleFlag } from '../../ui/sharing-flags.js';
-import { missingDashes } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag } from '../../ui/flags.js';
 import { answerLines } from '../../ui/offers/answer-lines.js';
 import { unusedMasterFlags } from '../../ui/offers/flags.js';
@@ -30,15 +28,13 @@ export default class OfferAccept extends BaseCommand {
   };
 
   async run(): Promise<void> {
-    const { ours, theirs } = splitAtDashes(this.argv);
-    const { flags, argv: strays } = await this.parse(OfferAccept, ours);
-    if (strays.length > 0) throw missingDashes('offer accept', strays);
+    const { flags, theirs } = await this.parseBeforeDashes(OfferAccept);
     const task = { ...flags, role: flags.role ?? DEFAULT_ROLE };
     const spec = { ...taskSpecFrom(task, taskNeedsFrom(task), theirs), files: await checkFiles(flags.file) };
     const acceptor = new Acceptor({ spec, user: flags.user, timeout: flags.timeout }, flags.role, systemClock);
     process.exitCode = await answerLines(this.presenter(flags), async (handle) => {
       const acceptance = await acceptor.accept(handle);
-      process.stdout.write(`${flags.json ? JSON.stringify(acceptance) : acceptance.task_id}\n`);
+      this.presenter(flags).data(acceptance, acceptance.task_id);
     }).finally(() => acceptor.close());
   }
 }

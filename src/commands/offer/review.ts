@@ -9,9 +9,7 @@ import { cliFrameworkInfo } from '../../core/scheduler/cli-framework.js';
 import type { Order } from '../../core/scheduler/offers/accepted-tasks.js';
 import { OfferReview } from '../../core/scheduler/offers/offer-review.js';
 import { onStopSignal } from '../../ui/signals.js';
-import { missingDashes } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
-import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { canAsk } from '../../ui/confirm.js';
 import { masterFlags } from '../../ui/flags.js';
 import { holdFlag } from '../../ui/offers/flags.js';
@@ -33,9 +31,7 @@ export default class OfferReviewCommand extends BaseCommand {
   };
 
   async run(): Promise<void> {
-    const { ours, theirs } = splitAtDashes(this.argv);
-    const { flags, argv: strays } = await this.parse(OfferReviewCommand, ours);
-    if (strays.length > 0) throw missingDashes('offer review', strays);
+    const { flags, theirs } = await this.parseBeforeDashes(OfferReviewCommand);
     if (!canAsk()) throw noTerminal();
     const needs = taskNeedsFrom(flags);
     const files = await checkFiles(flags.file);

@@ -1,8 +1,8 @@
 import { Args } from '@oclif/core';
 import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
-import { amountsIn } from '../../core/client/reports/holdings.js';
 import { parseAmounts, readOneAgent, reserve } from '../../core/client/allocation/reservation-changes.js';
+import { amountsIn } from '../../core/client/reports/values.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
 import { prettyAmounts } from '../../ui/format.js';

@@ -12,6 +12,7 @@ import { BaseCommand } from '../../ui/base-command.js';
 import { confirm } from '../../ui/confirm.js';
 import { masterFlags } from '../../ui/flags.js';
 import { embeddedPlace, foundIn, placeIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
+import { counted } from '../../ui/format.js';
 
 async function checkTarget(file: string, flags: { yes: boolean }): Promise<void> {
   const existing = await stat(file).catch(() => undefined);
@@ -79,7 +80,7 @@ export default class StoreBackup extends BaseCommand {
       presenter.remark('Salvaged records may be outdated, or have been deleted, and others may be lost.');
     if (file === '-') return void process.stdout.write(bytes);
     await saveBackup(file, bytes);
-    const remark = `Saved ${contents.records.size} record(s) from ${name} to ${file}.`;
+    const remark = `Saved ${counted(contents.records.size, 'record')} from ${name} to ${file}.`;
     presenter.outcome(reportOf(contents, name, file), remark);
   }
 }

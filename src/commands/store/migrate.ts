@@ -2,6 +2,7 @@ import { Flags } from '@oclif/core';
 import { badValue } from '../../core/flags/bad-value.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { foundIn, placeAt, placeIn, replaceIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
+import { counted } from '../../ui/format.js';
 
 export default class StoreMigrate extends BaseCommand {
   static override summary = 'Copy an embedded store into ZooKeeper, or back';
@@ -25,7 +26,7 @@ export default class StoreMigrate extends BaseCommand {
     if (from.name === to.name) throw badValue(`The store is in ${to.name} already.`, 'Give --to another place.');
     const contents = foundIn(from, await from.read('stopped'));
     await replaceIn(to, contents, flags);
-    const remark = `Copied ${contents.records.size} record(s) to ${to.name}. Start no ${contents.kind.format.owner} on ${from.name} again.`;
+    const remark = `Copied ${counted(contents.records.size, 'record')} to ${to.name}. Start no ${contents.kind.format.owner} on ${from.name} again.`;
     this.presenter(flags).outcome(reportOf(contents, from.name, to.name), remark);
   }
 }

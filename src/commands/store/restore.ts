@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { Args } from '@oclif/core';
 import { decodeBackup } from '../../core/store/backup/backup-file.js';
 import { BaseCommand } from '../../ui/base-command.js';
+import { counted } from '../../ui/format.js';
 import { checkedStdin } from '../../ui/stdin.js';
 import { placeIn, readGiven, replaceIn, reportOf, storeFlags } from '../../ui/daemons/store-places.js';
 
@@ -28,7 +29,7 @@ export default class StoreRestore extends BaseCommand {
         : decodeBackup(await readGiven(file), file);
     const place = await placeIn(flags, contents.kind.format.owner);
     await replaceIn(place, contents, flags);
-    const remark = `Restored ${contents.records.size} record(s) to ${place.name}.`;
+    const remark = `Restored ${counted(contents.records.size, 'record')} to ${place.name}.`;
     this.presenter(flags).outcome(reportOf(contents, file, place.name), remark);
   }
 }

@@ -9,7 +9,8 @@ import { UsageError } from '../../core/runtime/errors.js';
 import { systemClock, systemRandom } from '../../core/runtime/system.js';
 import type { JsonObject } from '../../core/scheduler/apps/deployable.js';
 import { checkTask } from '../../core/scheduler/apps/deployables.js';
-import { missingDashes, placementFlags } from '../../ui/tasks/attached-command.js';
+import { missingDashes } from '../../ui/dispatch/parse-errors.js';
+import { placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag, schedulerFlags } from '../../ui/flags.js';
@@ -74,7 +75,7 @@ export default class TaskSubmit extends BaseCommand {
     const { flags, argv, metadata } = await this.parse(TaskSubmit, ours);
     const [path, ...strays] = argv.map(String);
     refuseWhatIsNotDurable(flags);
-    if (path !== undefined && strays.length > 0) throw missingDashes('task submit', [path, ...strays]);
+    if (path !== undefined && strays.length > 0) throw missingDashes('mesosctl task submit', [path, ...strays]);
     if (path !== undefined && (theirs.length > 0 || flags.shell))
       throw badUsage(`'${path}' is taken for a definition's file, which has its own command.`);
     const given = Object.entries(flags).filter(([name]) => !metadata.flags[name]?.setFromDefault);
@@ -84,7 +85,7 @@ export default class TaskSubmit extends BaseCommand {
     const id = newSubmissionId(flags.name ?? definition.id, systemRandom);
     const submission = { id, name, definition: document, after: flags.after, queue: flags.queue };
     const task = await submitTask(SchedulerApi.of(await findTarget(flags)), submission, systemClock);
-    this.presenter(flags).line(task, [{ header: 'id', value: () => id }]);
+    this.presenter(flags).data(task, id);
   }
 
   /** The file is checked alone first, so that its problems come with their lines. */

@@ -24,7 +24,12 @@ export default class VolumeCreate extends BaseCommand {
     'mesosctl volume create archive --role db --disk-root /mnt/data',
   ];
   static override args = {
-    name: Args.string({ description: 'Its persistence id', required: true, ignoreStdin: true, parse: parseName }),
+    name: Args.string({
+      description: 'What to call it. Mesos knows this as its persistence id',
+      required: true,
+      ignoreStdin: true,
+      parse: parseName,
+    }),
   };
   static override flags = {
     role: roleFlag({ summary: 'The role that it is offered to', required: true }),

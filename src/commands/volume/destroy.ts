@@ -44,7 +44,7 @@ export default class VolumeDestroy extends BaseCommand {
     for (const volume of volumes) {
       const released = await destroyVolume(operator, volume, flags);
       const remark = `Destroyed ${label(volume.report)}. Its disk ${released ? 'has been released' : 'stays reserved'}.`;
-      this.presenter(flags).outcome({ ...volume.report, released }, remark);
+      this.presenter(flags).outcome({ ...volume.report, disk_released: released }, remark);
     }
   }
 }

@@ -9,9 +9,11 @@ import { TaskDirectory } from '../../core/client/tasks/task-directory.js';
 import { ExitCode } from '../../core/runtime/errors.js';
 import { systemClock } from '../../core/runtime/system.js';
 import { BaseCommand } from '../base-command.js';
+import { reportError } from '../dispatch/failure.js';
 import { durationFlag, jsonFlag, schedulerFlags } from '../flags.js';
 import { unlessStopped } from '../signals.js';
-import { describeFailure, describeStart, describeSuccess, planText } from '../views/app-changes.js';
+import type { Format } from '../presenter.js';
+import { describeFailure, describeStart, describeSuccess, planLines } from '../views/app-changes.js';
 import { DeploymentDisplay } from './deployment-display.js';
 
 export const changeFlags = {
@@ -44,9 +46,8 @@ export abstract class AppChangeCommand extends BaseCommand {
     for (const each of ended) if (each.state !== 'succeeded') await this.#showFailure(each, flags);
   }
 
-  #showPlans(plans: readonly PlanReport[], { json }: ChangeFlags): void {
-    const { stdout } = process;
-    stdout.write(plans.map((plan) => (json ? `${JSON.stringify(plan)}\n` : planText(stdout, plan))).join(''));
+  #showPlans(plans: readonly PlanReport[], format: Format): void {
+    for (const plan of plans) this.presenter(format).data(plan, ...planLines(process.stdout, plan));
     if (plans.some(({ refused }) => refused)) process.exitCode = ExitCode.failed;
   }
 
@@ -64,7 +65,7 @@ export abstract class AppChangeCommand extends BaseCommand {
     const directory = new TaskDirectory(await findTarget(flags));
     const stderr = failed_task_id === null ? [] : await lastStderrLines(directory, failed_task_id);
     const { code, headline, nextStep, ending } = describeFailure(progress, stderr);
-    const error = { code, message: `${headline}\n${ending}`, next_step: nextStep };
+    const { error } = reportError({ code, message: `${headline}\n${ending}`, nextStep });
     this.presenter(flags).outcome({ error, ...progress, stderr }, `Error: ${headline}\n${nextStep}\n${ending}`);
     process.exitCode = ExitCode.failed;
   }

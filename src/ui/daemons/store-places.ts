@@ -10,7 +10,7 @@ import type { Contents } from '../../core/store/backup/backup-file.js';
 import { EmbeddedPlace } from '../../core/store/backup/embedded-place.js';
 import type { Place } from '../../core/store/backup/place.js';
 import { confirm } from '../confirm.js';
-import { jsonFlag } from '../flags.js';
+import { jsonFlag, yesFlag } from '../flags.js';
 
 const FILE_SCHEME = 'file://';
 
@@ -25,12 +25,7 @@ export const storeFlags = {
     helpValue: 'URL',
     exclusive: ['work_dir'],
   }),
-  yes: Flags.boolean({
-    char: 'y',
-    aliases: ['force'],
-    summary: 'Replace what is there without asking',
-    default: false,
-  }),
+  yes: { ...yesFlag, summary: 'Replace what is there without asking' },
   json: jsonFlag,
 };
 
@@ -76,6 +71,13 @@ export function replaceIn(place: Place, contents: Contents, flags: { yes: boolea
   return place.replace(contents, () => confirm(`replace the store that is in ${place.name}`, flags));
 }
 
-export function reportOf({ kind, records }: Contents, from: string, to: string): object {
+interface CopyReport {
+  readonly owner: string;
+  readonly records: number;
+  readonly from: string;
+  readonly to: string;
+}
+
+export function reportOf({ kind, records }: Contents, from: string, to: string): CopyReport {
   return { owner: kind.format.owner, records: records.size, from, to };
 }

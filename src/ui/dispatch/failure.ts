@@ -18,6 +18,18 @@ function explain(error: unknown): UserError {
   });
 }
 
+export interface ErrorReport {
+  readonly error: { readonly code: string; readonly message: string; readonly next_step: string };
+}
+
+export function reportError({
+  code,
+  message,
+  nextStep,
+}: Pick<UserError, 'code' | 'message' | 'nextStep'>): ErrorReport {
+  return { error: { code, message, next_step: nextStep } };
+}
+
 function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
   return new Promise((resolve) => stream.write(text, () => resolve()));
 }
@@ -26,7 +38,7 @@ function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
 export async function reportFailure(error: unknown, argv: readonly string[]): Promise<number> {
   const { code, message, nextStep, exitCode } = explain(error);
   const isJson = splitAtDashes(argv).ours.includes('--json');
-  const json = `${JSON.stringify({ error: { code, message, next_step: nextStep } })}\n`;
+  const json = `${JSON.stringify(reportError({ code, message, nextStep }))}\n`;
   const words = `${paint(process.stderr, 'red', 'Error:')} ${printableLines(`${message}\n${nextStep}`)}\n`;
   const trace = process.env.MESOSCTL_DEBUG && error instanceof Error ? `${error.stack}\n` : '';
   await write(process.stdout, isJson ? json : '');

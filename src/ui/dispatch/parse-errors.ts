@@ -1,6 +1,7 @@
 // Rewords what oclif's parser throws as a usage error with a next step.
 import { nearest, suggesting } from '../../core/flags/nearest.js';
 import { messageOf, UsageError, UserError } from '../../core/runtime/errors.js';
+import { quotedForShell } from '../format.js';
 
 export interface CommandSyntax {
   /** As typed: `mesosctl task list`. */
@@ -38,5 +39,15 @@ export function explainParseError(error: unknown, { name, flags, example, takesC
   return new UsageError(message, {
     code: 'BAD_USAGE',
     nextStep: example === undefined ? help : `For example: ${example}\n${help}`,
+  });
+}
+
+/** `command` is as typed: `mesosctl run`. `strays` are the words that oclif took for neither a flag nor its value. */
+export function missingDashes(command: string, strays: readonly unknown[]): UsageError {
+  const [word = '', ...others] = strays.map(String);
+  const shell = others.length === 0 && /\s/.test(word) ? '--shell ' : '';
+  return new UsageError(`'${word}' is not a flag, and does not follow '--'.`, {
+    code: 'MISSING_COMMAND',
+    nextStep: `Put '--' before the command, so that its flags are its own: ${command} ${shell}-- ${[word, ...others].map(quotedForShell).join(' ')}`,
   });
 }

@@ -3,6 +3,7 @@ import { NEWLINE } from '../../core/scheduler/offers/answer-messages.js';
 import { handleIn, type Handle } from '../../core/scheduler/offers/handles.js';
 import { splitRecords } from '../../core/runtime/split-records.js';
 import { ExitCode, UsageError, UserError } from '../../core/runtime/errors.js';
+import { reportError } from '../dispatch/failure.js';
 import type { Presenter } from '../presenter.js';
 import { checkedStdin } from '../stdin.js';
 
@@ -20,12 +21,9 @@ export async function answerLines(presenter: Presenter, answer: (handle: Handle)
       await answer(handleIn(text));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const { code, message, nextStep } = error;
+      const { message, nextStep } = error;
       exitCode = Math.max(exitCode, error instanceof UsageError ? ExitCode.usage : ExitCode.failed);
-      presenter.outcome(
-        { line, error: { code, message, next_step: nextStep } },
-        `Line ${line}: ${message}\n  ${nextStep}`,
-      );
+      presenter.outcome({ line, ...reportError(error) }, `Line ${line}: ${message}\n  ${nextStep}`);
     }
   }
 

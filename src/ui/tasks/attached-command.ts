@@ -1,8 +1,7 @@
-// What `run` and `map` share as commands: where their tasks go, and how they are stopped.
+// What `run` and `map` share as commands: where their tasks go.
 import { Flags, type Interfaces } from '@oclif/core';
 import { findTarget } from '../../core/client/contexts/target.js';
 import { Operator } from '../../core/client/operator.js';
-import { UsageError } from '../../core/runtime/errors.js';
 import { masterFlags } from '../flags.js';
 
 export const placementFlags = {
@@ -23,18 +22,4 @@ export async function withMaster<T>(
   } finally {
     await cluster.stop();
   }
-}
-
-function quotedForShell(word: string): string {
-  return /^[\w%+,./:=@{}-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-/** `strays` are the words that oclif took for neither a flag nor its value. */
-export function missingDashes(command: string, strays: readonly unknown[]): UsageError {
-  const [word = '', ...others] = strays.map(String);
-  const shell = others.length === 0 && /\s/.test(word) ? '--shell ' : '';
-  return new UsageError(`'${word}' is not a flag, and does not follow '--'.`, {
-    code: 'MISSING_COMMAND',
-    nextStep: `Put '--' before the command, so that its flags are its own: mesosctl ${command} ${shell}-- ${[word, ...others].map(quotedForShell).join(' ')}`,
-  });
 }

@@ -34,10 +34,13 @@ export async function presentEnds(
   const spinner = new Spinner(`Waiting for ${counted(tasks.length, 'task')}`);
   let explainsFrom = explainsWaits ? systemClock.now() + WAIT_WORTH_TELLING : Infinity;
   function onPending(pending: readonly ListedTask[]): void {
-    const task = systemClock.now() < explainsFrom ? undefined : pending.filter(isKept).find(({ waiting }) => waiting);
+    const task =
+      systemClock.now() < explainsFrom
+        ? undefined
+        : pending.filter(isKept).find(({ waiting_reason }) => waiting_reason);
     if (!task) return;
     explainsFrom = Infinity;
-    spinner.aside(() => presenter.remark(`${task.id} cannot start yet. ${task.waiting}`));
+    spinner.aside(() => presenter.remark(`${task.id} cannot start yet. ${task.waiting_reason}`));
   }
   const waiting = waitForTasks(directory, tasks, { clock: systemClock, timeout, onPending });
   const ended = await waiting.finally(() => spinner.stop());

@@ -97,11 +97,11 @@ function folded(failures: readonly Failure[]): (Failure & { readonly times: numb
   return [...groups.values()].flatMap((group) => (group[0] ? { ...group[0], times: group.length } : []));
 }
 
-function failuresPanel({ failures, time }: DashboardReport, canvas: Canvas): Panel {
+function failuresPanel({ failures, at }: DashboardReport, canvas: Canvas): Panel {
   const rows = folded(failures);
   const columns: Column<(typeof rows)[number]>[] = [
     { header: 'FAILED TASK', cell: (task) => name(task.name || task.id), whenNarrow: 'cut' },
-    { header: 'AGO', cell: (task) => age(task.ended_at, Date.parse(time ?? '')) ?? '-', align: 'right' },
+    { header: 'AGO', cell: (task) => age(task.ended_at, Date.parse(at ?? '')) ?? '-', align: 'right' },
     {
       header: 'STATE',
       cell: ({ state, times }) => canvas.paint('red', stateKey(state)) + (times > 1 ? ` ×${times}` : ''),
@@ -112,8 +112,8 @@ function failuresPanel({ failures, time }: DashboardReport, canvas: Canvas): Pan
   return panelOf(rows, columns, 'No recent failures.');
 }
 
-function findingsPanel({ findings, diagnosed_at, time }: DashboardReport, canvas: Canvas): Panel {
-  const when = `as of ${age(diagnosed_at, Date.parse(time ?? ''))} ago`;
+function findingsPanel({ findings, diagnosed_at, at }: DashboardReport, canvas: Canvas): Panel {
+  const when = `as of ${age(diagnosed_at, Date.parse(at ?? ''))} ago`;
   const columns: Column<OpenFinding>[] = [
     {
       header: 'FINDING',

@@ -60,8 +60,8 @@ function useLine({ used, total }: DashboardReport, canvas: Canvas): string[] {
   return shown.length > 0 ? [labelled(canvas, Object.fromEntries(bars))] : [];
 }
 
-function notices({ time, unavailable }: DashboardReport, outage: Outage | undefined, canvas: Canvas): string[] {
-  const now = Date.parse(time ?? '');
+function notices({ at, unavailable }: DashboardReport, outage: Outage | undefined, canvas: Canvas): string[] {
+  const now = Date.parse(at ?? '');
   if (outage && outage.endedAt === undefined) {
     const stale = `Reconnecting. This is the cluster as of ${age(instant(outage.startedAt), now)} ago.`;
     return [canvas.paint('red', `${stale} ${foreign(outage.why)}`)];
@@ -74,7 +74,7 @@ function notices({ time, unavailable }: DashboardReport, outage: Outage | undefi
 
 /** The most important first, as a low window shows only some. */
 export function summaryLines(report: DashboardReport, outage: Outage | undefined, canvas: Canvas): string[] {
-  const clockTime = new Date(report.time ?? 0).toTimeString().split(' ')[0];
+  const clockTime = new Date(report.at ?? 0).toTimeString().split(' ')[0];
   return [
     `${labelled(canvas, { master: foreign(report.master) })}${GAP}${canvas.paint('dim', clockTime ?? '')}`,
     ...notices(report, outage, canvas),

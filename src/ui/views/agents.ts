@@ -12,8 +12,14 @@ export function agentLabel({ id, report }: NamedAgent): string {
 }
 
 /** What `--json` prints for each agent that a command has changed. */
-export function agentOutcome({ id, report }: NamedAgent, outcome: string): object {
-  return { id, hostname: report?.hostname ?? null, outcome };
+interface AgentOutcome {
+  readonly id: string;
+  readonly hostname: string | null;
+  readonly state: AgentReport['state'] | 'gone';
+}
+
+export function agentOutcome({ id, report }: NamedAgent, state: AgentOutcome['state']): AgentOutcome {
+  return { id, hostname: report?.hostname ?? null, state };
 }
 
 /** Used of total. */
@@ -50,7 +56,7 @@ export const AGENT_FIELDS: readonly Field<AgentReport>[] = [
   amountsField('total', (agent) => agent.total),
   amountsField('used', (agent) => agent.used),
   amountsField('offered', (agent) => agent.offered),
-  { header: 'reserved', value: (agent) => agent.reserved },
+  { header: 'reservations', value: (agent) => agent.reservations },
   { header: 'attributes', value: (agent) => pairs(agent.attributes) },
   instantField('registered_at', (agent) => agent.registered_at),
 ];

@@ -20,13 +20,13 @@ function taskLines(verb: string, ids: readonly string[]): string[] {
   return [`Would ${verb} ${counted(ids.length, 'task')}:`, ...named];
 }
 
-export function planText(output: Output, plan: PlanReport): string {
-  const { app_id, action, changes, starts, restarts, stops, reason } = plan;
+export function planLines(output: Output, plan: PlanReport): string[] {
+  const { app_id, action, changes, start_count: starts, restarts, stops, reason } = plan;
   const heading = plan.changed ? `Would ${plan.new ? 'create' : action} ${app_id}.` : `${app_id} would not change.`;
   const added = starts - restarts.length;
   const verdict =
     reason === null ? 'It fits.' : `It ${plan.refused ? 'would be refused' : 'does not fit now'}. ${reason}`;
-  const lines = [
+  return [
     paint(output, 'bold', printable(heading)),
     ...changes.map((change) => changeLine(output, change)),
     ...taskLines('restart', restarts),
@@ -34,7 +34,6 @@ export function planText(output: Output, plan: PlanReport): string {
     ...(added > 0 ? [`Would start ${counted(added, 'task')}.`] : []),
     ...(starts > 0 || reason !== null ? verdict.split('\n').map(printable) : []),
   ];
-  return `${lines.join('\n')}\n`;
 }
 
 export function describeStart({ app_id, action, version, changed }: ProgressReport): string {

@@ -1,6 +1,6 @@
 import type {
   AppReport,
-  AppRunReport,
+  RunReport,
   AppState,
   AppSummary,
   AppTaskReport,
@@ -64,7 +64,7 @@ export const APP_FIELDS: readonly Field<AppReport>[] = [
   instantField('changed_at', ({ changed_at }) => changed_at),
   {
     header: 'last_failure',
-    value: ({ last_failure: last }) => last && `${last.task_id} on ${last.host} ${last.cause}`,
+    value: ({ last_failure: last }) => last && `${last.task_id} on ${last.hostname} ${last.cause}`,
   },
   instantField('last_failure_at', ({ last_failure }) => last_failure?.at ?? null),
   {
@@ -76,7 +76,7 @@ export const APP_FIELDS: readonly Field<AppReport>[] = [
   {
     header: 'waiting',
     value: ({ waiting }) =>
-      waiting && `${counted(waiting.count, 'task')}, for ${waiting.seconds}s. ${oneLine(waiting.reason)}`,
+      waiting && `${counted(waiting.count, 'task')}, for ${waiting.duration_seconds}s. ${oneLine(waiting.reason)}`,
   },
 ];
 
@@ -92,13 +92,13 @@ export const APP_TASK_COLUMNS: Listing<AppTaskReport>['columns'] = [
     pretty: prettyTaskState,
     colour: ({ healthy, state }) => (healthy === false ? 'red' : state === 'TASK_RUNNING' ? 'green' : 'yellow'),
   },
-  { header: 'HOST', value: ({ host }) => host, whenNarrow: 'cut' },
+  { header: 'HOSTNAME', value: ({ hostname }) => hostname, whenNarrow: 'cut' },
   { header: 'PORTS', value: ({ ports }) => ports.join(','), whenNarrow: 'cut' },
   { header: 'VERSION', value: ({ version }) => version, align: 'right', whenNarrow: 'dropped' },
   ageColumn(({ launched_at }) => launched_at),
 ];
 
-export const APP_RUN_COLUMNS: Listing<AppRunReport>['columns'] = [
+export const APP_RUN_COLUMNS: Listing<RunReport>['columns'] = [
   { header: 'RUN', value: ({ id }) => id },
   { header: 'STATE', value: ({ state }) => state, colour: ({ state }) => OUTCOME_COLOURS[state] },
   { header: 'TRIGGER', value: ({ trigger }) => trigger, whenNarrow: 'dropped' },

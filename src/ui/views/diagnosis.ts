@@ -36,5 +36,5 @@ export function diagnosisText(output: Output, { findings, read, unexplained }: D
         ['These errors are unexplained:', ...unexplained.map((line) => paragraph(output, line, '  | '))].join('\n'),
       );
   }
-  return `${blocks.join('\n\n')}\n`;
+  return blocks.join('\n\n');
 }

@@ -25,8 +25,8 @@ const isOfTask = (event: EventReport): boolean => nounOf(event) === 'task';
 export const EVENT_FIELDS: readonly Field<EventReport>[] = [
   {
     header: 'TIME',
-    value: ({ time }) => time,
-    pretty: ({ time }) => new Date(time ?? 0).toTimeString().split(' ')[0],
+    value: ({ at }) => at,
+    pretty: ({ at }) => new Date(at ?? 0).toTimeString().split(' ')[0],
     colour: () => 'dim',
   },
   { header: 'TYPE', value: ({ type }) => type, pretty: (event) => nounOf(event).padEnd(NOUN_WIDTH) },

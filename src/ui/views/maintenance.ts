@@ -7,7 +7,7 @@ function answersOf(answer: string): (machine: MachineReport) => number {
   return ({ answers }) => answers.filter((each) => each.answer === answer).length;
 }
 
-export function windowOf({ start, end }: MachineReport): string {
+export function windowOf({ starts_at: start, ends_at: end }: MachineReport): string {
   return `from ${toMinute(start)}${end === null ? ', with no end' : ` to ${toMinute(end)}`}`;
 }
 
@@ -15,8 +15,13 @@ export const MACHINE_LISTING: Listing<MachineReport> = {
   columns: [
     { header: 'MACHINE', value: ({ id }) => id },
     { header: 'STATE', value: ({ state }) => state, colour: ({ state }) => (state === 'down' ? 'red' : 'yellow') },
-    { header: 'START', value: ({ start }) => start, pretty: ({ start }) => toMinute(start) },
-    { header: 'END', value: ({ end }) => end, pretty: ({ end }) => toMinute(end ?? ''), whenNarrow: 'dropped' },
+    { header: 'START', value: ({ starts_at }) => starts_at, pretty: ({ starts_at }) => toMinute(starts_at) },
+    {
+      header: 'END',
+      value: ({ ends_at }) => ends_at,
+      pretty: ({ ends_at }) => toMinute(ends_at ?? ''),
+      whenNarrow: 'dropped',
+    },
     { header: 'AGENTS', value: ({ agent_ids }) => agent_ids.length, align: 'right', whenNarrow: 'dropped' },
     { header: 'ACCEPTED', value: answersOf('accept'), align: 'right', whenNarrow: 'dropped' },
     { header: 'DECLINED', value: answersOf('decline'), align: 'right', whenNarrow: 'dropped' },

@@ -8,14 +8,14 @@ import { describeBlocker, nameHost } from '../../core/scheduler/matching/wording
 import type { HeldOffer } from '../../core/scheduler/offers/offer-desk.js';
 import type { Outcome, Tail } from '../../core/scheduler/offers/outcome.js';
 import type { TaskCommand, TaskSpec } from '../../core/scheduler/task-spec.js';
-import { age, pairs, size } from '../format.js';
+import { age, pairs, quotedForShell, size } from '../format.js';
 import type { Listing } from '../presenter.js';
 import { paint, type Output } from '../terminal.js';
 
 export const OFFER_COLUMNS: Listing<OutstandingOffer>['columns'] = [
   { header: 'ID', value: ({ id }) => id, pretty: ({ id }) => id.slice(id.lastIndexOf('-') + 1) },
   { header: 'FRAMEWORK', value: ({ framework_name }) => framework_name, whenNarrow: 'cut' },
-  { header: 'HOST', value: ({ hostname }) => hostname, whenNarrow: 'cut' },
+  { header: 'HOSTNAME', value: ({ hostname }) => hostname, whenNarrow: 'cut' },
   {
     header: 'HELD',
     value: ({ offered_at }) => offered_at,
@@ -39,9 +39,7 @@ export const OFFER_COLUMNS: Listing<OutstandingOffer>['columns'] = [
 /** As it would be typed at a shell. */
 export function commandLineOf(command: TaskCommand): string {
   if ('shell' in command) return command.shell;
-  return command.argv
-    .map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
-    .join(' ');
+  return command.argv.map(quotedForShell).join(' ');
 }
 
 function amountText(name: string, amount: number | string | undefined): string {

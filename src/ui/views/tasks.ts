@@ -72,10 +72,10 @@ const KEPT_FIELDS: readonly Field<ListedTask>[] = [
   instantField('created_at', (task) => kept(task)?.created_at ?? null),
   { header: 'after', value: (task) => kept(task)?.after.join(', ') },
   {
-    header: 'attempts',
+    header: 'latest_attempts',
     value: (task) =>
       kept(task)
-        ?.attempts.map(({ id }) => id)
+        ?.latest_attempts.map(({ id }) => id)
         .join(', '),
   },
   { header: 'cause', value: (task) => kept(task)?.cause },
@@ -101,7 +101,7 @@ export function taskFields(tasks: readonly ListedTask[]): Field<ListedTask>[] {
   return [
     ...TASK_FIELDS,
     ...KEPT_FIELDS,
-    ...repeated('waiting', tasks, ({ waiting }) => waiting?.split('\n') ?? []),
+    ...repeated('waiting_reason', tasks, ({ waiting_reason }) => waiting_reason?.split('\n') ?? []),
     ...repeated('history', tasks, (task) => task.history.map((event) => describeEvent(event, task))),
   ];
 }

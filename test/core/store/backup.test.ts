@@ -84,7 +84,7 @@ test('the commands that a damaged store advises bring it back', async () => {
   });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(await run('restore', file)).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
-  expect((await run('restore', file, '--force')).code).toBe(0);
+  expect((await run('restore', file, '--yes')).code).toBe(0);
   expect(await textsIn(workDir)).toEqual({ first: 'v', last: 'v' });
   expect(readFileSync(log.replace('registry', 'registry.old'), 'latin1')).toContain('spoilex');
 });

@@ -67,5 +67,5 @@ test('a master that never answers gives no words, and no complaint', async () =>
 
 test('Tab in bash completes odd names, values and files', async () => {
   const complete = await startShell('bash');
-  for (const [keys, word] of CASES) expect((await complete(keys)).at(-1), keys).toBe(word);
+  for (const [keys, word] of CASES) expect([keys, (await complete(keys)).at(-1)]).toEqual([keys, word]);
 });

@@ -32,7 +32,7 @@ const finding = (summary) => ({ code: 'oom-killed', severity: 'error', summary }
 
 function reportWith(parts) {
   return {
-    time: ago(0),
+    at: ago(0),
     master: '10.0.0.1:5050',
     used: capacity(4, 1536),
     total: capacity(12, 24_576),

@@ -4,7 +4,7 @@ import { pickEach } from '../pick.js';
 import {
   APP_NAMING,
   type AppReport,
-  type AppRunReport,
+  type RunReport,
   type AppSummary,
   type AppHistoryReport,
   type PlanReport,
@@ -68,7 +68,7 @@ export class AppClient {
     return this.api.request('POST', `/apps/${action}`, { ...change, force, queue }, once);
   }
 
-  run(id: string, { queue }: Pick<ChangeSwitches, 'queue'>): Promise<AppRunReport> {
+  run(id: string, { queue }: Pick<ChangeSwitches, 'queue'>): Promise<RunReport> {
     return this.api.request('POST', '/apps/run', { id, queue }, ONCE);
   }
 

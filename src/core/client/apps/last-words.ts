@@ -8,8 +8,8 @@ export async function lastStderrLines(
   taskId: string,
 ): Promise<readonly string[]> {
   try {
-    const [attempt] = (await directory.query({ matching: [taskId] })).flatMap(({ attempts, framework_id }) =>
-      attempts.filter(({ id }) => id === taskId).map((each) => ({ ...each, framework_id: framework_id ?? '' })),
+    const [attempt] = (await directory.query({ matching: [taskId] })).flatMap(({ latest_attempts, framework_id }) =>
+      latest_attempts.filter(({ id }) => id === taskId).map((each) => ({ ...each, framework_id: framework_id ?? '' })),
     );
     if (!attempt) return [];
     const cluster = { get_agents: await directory.operator.read('get_agents') };

@@ -83,7 +83,7 @@ export class Dashboard {
     const metric = (name: string): number | null => this.#metrics.get(`master/${name}`) ?? null;
     const counted = STATES_FROM_METRICS.map(stateKey).map((key) => [key, metric(`tasks_${key}`)] as const);
     return {
-      time: instant(this.clock.now()),
+      at: instant(this.clock.now()),
       master: this.sources.address(),
       ...figures,
       unreachable_agents: metric('slaves_unreachable'),

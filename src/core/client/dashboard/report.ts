@@ -43,7 +43,7 @@ export interface OpenFinding {
 export type Topic = 'metrics' | 'roles' | 'agents' | 'findings';
 
 export interface DashboardReport extends Use {
-  readonly time: string | null;
+  readonly at: string | null;
   /** `host:port`. */
   readonly master: string;
   readonly agents: readonly AgentUse[];

@@ -3,7 +3,7 @@ import type { master } from '../../protocol/messages.js';
 import { fromWire } from '../../protocol/resources.js';
 import { formatResourcesFlag } from '../../resources/flag-syntax.js';
 import type { Naming } from '../pick.js';
-import { amountsOf, byId, instantOf, type Amounts } from './values.js';
+import { type Amounts, amountsIn, amountsOf, byId, instantOf } from './values.js';
 
 export interface AgentReport {
   readonly id: string;
@@ -16,8 +16,9 @@ export interface AgentReport {
   readonly total: Amounts;
   readonly used: Amounts;
   readonly offered: Amounts;
-  /** In the syntax of `--resources`. */
-  readonly reserved: string;
+  readonly reserved: Amounts;
+  /** The same by role, in the syntax of `--resources`. */
+  readonly reservations: string;
   readonly attributes: Readonly<Record<string, unknown>>;
   readonly registered_at: string | null;
   readonly drain_reason: string | null;
@@ -46,6 +47,7 @@ function stateOf({ pid, active, deactivated, drain_info }: Agent): AgentReport['
 
 function reportAgent(agent: Agent): AgentReport {
   const { agent_info: info, total_resources: total = info.resources } = agent;
+  const reserved = fromWire(total).filter(({ kind }) => kind.reservedRole !== undefined);
   return {
     id: info.id?.value ?? '',
     hostname: info.hostname,
@@ -55,7 +57,8 @@ function reportAgent(agent: Agent): AgentReport {
     total: amountsOf(total),
     used: amountsOf(agent.allocated_resources),
     offered: amountsOf(agent.offered_resources),
-    reserved: formatResourcesFlag(fromWire(total).filter(({ kind }) => kind.reservedRole !== undefined)),
+    reserved: amountsIn(reserved),
+    reservations: formatResourcesFlag(reserved),
     attributes: legacyAttributes(info.attributes),
     registered_at: instantOf(agent.registered_time),
     drain_reason: agent.drain_reason ?? null,

@@ -1,6 +1,7 @@
 // What the built-in scheduler says of its apps. Its API sends these, and `--json` prints them.
 import type { TaskState } from '../../protocol/messages.js';
 import type { Naming } from '../pick.js';
+import type { HistoryReport } from './tasks.js';
 
 export type AppState =
   'running' | 'deploying' | 'waiting' | 'degraded' | 'failing' | 'scheduled' | 'idle' | 'paused' | 'destroying';
@@ -24,23 +25,61 @@ export interface AppSummary {
   readonly failed_at: string | null;
 }
 
-/** This and `AppRunReport` are the parts that commands read, of the scheduler's reports of its tasks and runs. */
-export interface AppTaskReport {
+/** An instance of an app, or one attempt at a run. */
+export interface OwnTaskReport {
   readonly id: string;
   readonly state: TaskState;
+  readonly hostname: string;
+  /** The same, under the name that Marathon's users know. */
   readonly host: string;
   readonly agent_id: string;
+  readonly framework_id: string | null;
   readonly ports: readonly number[];
-  /** What its health check last found. `null` if it has none, or no result yet. */
+  /** `null` without a health check, or before its first result. */
   readonly healthy: boolean | null;
-  readonly ready: boolean;
+  readonly app_id: string | null;
   readonly version: number | null;
+  readonly run_id: string | null;
+  /** From 1. For a run, the number of the attempt. */
+  readonly instance: number;
   readonly launched_at: string | null;
+  readonly started_at: string | null;
+  readonly ended_at: string | null;
+  readonly outcome: 'finished' | 'failed' | 'stopped' | 'displaced' | 'unstarted' | 'lost' | null;
+  /** Why it ended or is being killed. It completes "The task ...". */
+  readonly cause: string | null;
+  /** As a shell would report it. `null` if no command was seen to end. */
+  readonly exit_code: number | null;
+  readonly history: readonly HistoryReport[];
+}
+
+/** A submitted task, or one run of a job. */
+export interface RunReport {
+  readonly id: string;
+  readonly state: 'blocked' | 'queued' | 'running' | 'succeeded' | 'failed' | 'killed';
+  readonly app_id: string | null;
+  readonly version: number | null;
+  readonly trigger: 'submit' | 'schedule' | 'demand' | 'deploy';
+  readonly after: readonly string[];
+  readonly blocked_by: readonly string[];
+  readonly created_at: string | null;
+  readonly ended_at: string | null;
+  readonly attempts: number;
+  /** Why it did not succeed, or is to be tried again. It completes "The task ...". */
+  readonly cause: string | null;
+  /** Of its last attempt. */
+  readonly exit_code: number | null;
+  /** Its latest attempts, the oldest first. */
+  readonly tasks: readonly OwnTaskReport[];
+}
+
+export interface AppTaskReport extends OwnTaskReport {
+  readonly ready: boolean;
 }
 
 export interface FailureReport {
   readonly task_id: string;
-  readonly host: string;
+  readonly hostname: string;
   readonly agent_id: string;
   readonly version: number | null;
   readonly at: string | null;
@@ -71,21 +110,10 @@ export interface DeploymentReport {
   readonly note_count: number;
 }
 
-export interface AppRunReport {
-  readonly id: string;
-  readonly state: string;
-  readonly trigger: string;
-  readonly version: number | null;
-  readonly attempts: number;
-  readonly created_at: string | null;
-  readonly ended_at: string | null;
-  readonly cause: string | null;
-}
-
 /** Tasks that are due, and have not been launched. */
 export interface WaitReport {
   readonly count: number;
-  readonly seconds: number;
+  readonly duration_seconds: number;
   readonly reason: string;
   /** Whether an agent could take one now, so that only an offer is lacking. */
   readonly has_room: boolean;
@@ -108,7 +136,7 @@ export interface AppReport extends AppSummary {
   readonly backoff: { readonly failures: number; readonly until: string | null } | null;
   readonly waiting: WaitReport | null;
   /** The most recent, oldest first. */
-  readonly runs: readonly AppRunReport[];
+  readonly runs: readonly RunReport[];
   readonly definition: object;
 }
 
@@ -134,7 +162,7 @@ export interface AppHistoryReport {
   readonly id: string;
   readonly deployments: readonly DeploymentReport[];
   readonly versions: readonly VersionReport[];
-  readonly runs: readonly AppRunReport[];
+  readonly runs: readonly RunReport[];
   readonly notes: readonly NoteReport[];
 }
 
@@ -155,7 +183,7 @@ export interface PlanReport {
   readonly changed: boolean;
   readonly changes: readonly FieldChangeReport[];
   /** How many tasks would be launched, with those that take the place of `restarts`. */
-  readonly starts: number;
+  readonly start_count: number;
   /** The ids of the tasks that would be replaced, and of those that would only be stopped. */
   readonly restarts: readonly string[];
   readonly stops: readonly string[];

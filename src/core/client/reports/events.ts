@@ -8,7 +8,7 @@ const NAMES_MAX = 200_000;
 
 export interface EventReport {
   /** When it arrived here: the master's events carry no time. */
-  readonly time: string | null;
+  readonly at: string | null;
   readonly type: master.Event.Type;
   /** Of the task, agent or framework that the event is about, as is `name`. */
   readonly id: string;
@@ -41,7 +41,7 @@ export class EventReporter {
     if (!facts || !event.type) return undefined;
     const { id, agent_id = null, framework_id = null } = facts;
     return {
-      time: instant(now),
+      at: instant(now),
       type: event.type,
       id,
       name: facts.name ?? null,

@@ -1,13 +1,13 @@
 // Reservations and persistent volumes, as the master's list of agents shows them.
 import type { master } from '../../protocol/messages.js';
-import { fromWire, toWire } from '../../protocol/resources.js';
+import { fromWire } from '../../protocol/resources.js';
 import type { Kind } from '../../resources/kind.js';
 import { milliOf } from '../../resources/resource.js';
 import { Resources } from '../../resources/resources.js';
 import { fromMilli } from '../../resources/scalar.js';
 import type { Naming } from '../pick.js';
 import { AGENT_NAMING, type AgentReport, reportAgents } from './agents.js';
-import { type Amounts, amountsOf, byId } from './values.js';
+import { type Amounts, amountsIn, byId } from './values.js';
 
 /** An agent's resources in full, with no allocation. */
 export interface AgentHoldings {
@@ -58,8 +58,6 @@ export const isVolume = ({ disk }: Kind): boolean => disk?.persistence !== undef
 export const isDynamic = ({ reservations }: Kind): boolean => reservations.at(-1)?.type === 'DYNAMIC';
 
 export const diskRootOf = ({ disk }: Kind): string | undefined => (disk?.source?.mount ?? disk?.source?.path)?.root;
-
-export const amountsIn = (resources: Resources): Amounts => amountsOf(toWire(resources));
 
 /** Of registered agents only: the master knows no others' reservations. */
 export function holdingsOf({ agents = [] }: master.Response.GetAgents): AgentHoldings[] {

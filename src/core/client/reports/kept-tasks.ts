@@ -29,11 +29,11 @@ export interface KeptTask extends ListedTask {
   readonly created_at: string | null;
   readonly after: readonly string[];
   /** Why it has not been launched. */
-  readonly waiting: string | null;
+  readonly waiting_reason: string | null;
   /** Why it ended, is being killed, or is to be tried again. It completes "The task ...". */
   readonly cause: string | null;
   /** The latest tasks that were launched for it, the oldest first. */
-  readonly attempts: readonly AttemptReport[];
+  readonly latest_attempts: readonly AttemptReport[];
   readonly history: readonly HistoryReport[];
 }
 

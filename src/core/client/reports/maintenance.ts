@@ -11,9 +11,9 @@ export interface MachineReport {
   readonly hostname: string;
   readonly ip: string;
   readonly state: 'scheduled' | 'down';
-  readonly start: string;
+  readonly starts_at: string;
   /** `null` if the window never ends. */
-  readonly end: string | null;
+  readonly ends_at: string | null;
   readonly agent_ids: readonly string[];
   /** Each framework's latest answer to an inverse offer, for each agent. */
   readonly answers: readonly { framework_id: string; answer: string; answered_at: string | null }[];
@@ -44,8 +44,8 @@ export function reportMachines(
       hostname: id.hostname ?? '',
       ip: id.ip ?? '',
       state: down.has(name) ? 'down' : 'scheduled',
-      start: new Date(Math.round(start)).toJSON(),
-      end: duration ? new Date(Math.round(start + toMilliseconds(duration))).toJSON() : null,
+      starts_at: new Date(Math.round(start)).toJSON(),
+      ends_at: duration ? new Date(Math.round(start + toMilliseconds(duration))).toJSON() : null,
       agent_ids: (agentsOn.get(name) ?? []).map((agent) => agent.id),
       answers: (answers.get(name) ?? []).map(({ framework_id, status, timestamp }) => ({
         framework_id: framework_id.value,
@@ -54,5 +54,5 @@ export function reportMachines(
       })),
     };
   });
-  return reports.sort((a, b) => a.start.localeCompare(b.start));
+  return reports.sort((a, b) => a.starts_at.localeCompare(b.starts_at));
 }

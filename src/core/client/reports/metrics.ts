@@ -9,7 +9,7 @@ export interface MetricReport {
 }
 
 /** Whether `name` holds `pattern`, in which `*` stands for anything. */
-export function matchesPattern(name: string, pattern: string): boolean {
+function matchesPattern(name: string, pattern: string): boolean {
   let from = 0;
   return pattern.split('*').every((part) => {
     const at = name.indexOf(part, from);

@@ -2,7 +2,7 @@ import { legacyAttributes } from '../../protocol/legacy-json.js';
 import type { Offer } from '../../protocol/messages.js';
 import { DEFAULT_ROLE } from '../../resources/roles.js';
 import { SECOND } from '../../runtime/clock.js';
-import { amountsOf, byId, instant, type Amounts } from './values.js';
+import { type Amounts, amountsOf, byId, instant, NO_AMOUNTS } from './values.js';
 
 /** What is on offer. `mem` and `disk` are in MiB. */
 interface OfferContents {
@@ -19,6 +19,11 @@ interface OfferContents {
   /** Every resource by name, custom ones too. */
   readonly resources: Amounts;
   readonly attributes: Readonly<Record<string, unknown>>;
+}
+
+/** A line of `offer watch`. */
+export interface WatchedOffer extends OfferContents {
+  readonly handle: string;
 }
 
 /** An offer that some framework holds. */
@@ -73,7 +78,7 @@ export function reportOutstandingOffers({ slaves = [], frameworks = [] }: Offers
       hostname: agents.get(slave_id)?.hostname ?? '',
       agent_id: slave_id,
       role: allocation_info?.role ?? DEFAULT_ROLE,
-      ...spelledOut({ ...amountsOf([]), ...resources }),
+      ...spelledOut({ ...NO_AMOUNTS, ...resources }),
       attributes: agents.get(slave_id)?.attributes ?? {},
       framework_id,
       framework_name,

@@ -3,6 +3,7 @@ import { toMilliseconds } from '../../protocol/int64.js';
 import { legacyResources } from '../../protocol/legacy-json.js';
 import type { Labels, Resource, TimeInfo } from '../../protocol/messages.js';
 import { fromWire } from '../../protocol/resources.js';
+import type { Resources } from '../../resources/resources.js';
 
 /** One total for each name. `mem` and `disk` are in MiB, and ranges and sets are text: `[31000-32000]`. */
 export interface Amounts {
@@ -13,8 +14,14 @@ export interface Amounts {
   readonly [name: string]: number | string;
 }
 
+export const NO_AMOUNTS = { cpus: 0, mem: 0, disk: 0, gpus: 0 } as const;
+
+export function amountsIn(resources: Resources): Amounts {
+  return { ...NO_AMOUNTS, ...legacyResources(resources) };
+}
+
 export function amountsOf(resources: readonly Resource[] | undefined): Amounts {
-  return { cpus: 0, mem: 0, disk: 0, gpus: 0, ...legacyResources(fromWire(resources)) };
+  return amountsIn(fromWire(resources));
 }
 
 /** ISO 8601, in UTC. */

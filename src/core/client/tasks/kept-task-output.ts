@@ -28,7 +28,7 @@ export class KeptTaskOutput {
 
   /** All that its latest attempt has written so far. */
   async *read(): AsyncGenerator<Uint8Array, void> {
-    const { id, attempts, waiting } = this.#task;
+    const { id, latest_attempts: attempts, waiting_reason: waiting } = this.#task;
     const attempt = attempts.at(-1);
     if (!attempt && hasEnded(this.#task)) throw this.#neverRan();
     if (attempt && (attempt.started_at !== null || hasEnded(attempt))) yield* (await this.#open(attempt)).read();
@@ -38,11 +38,11 @@ export class KeptTaskOutput {
   /** Its latest attempt and each one after it, until it has ended. */
   async *follow(): AsyncGenerator<Uint8Array, void> {
     const { clock, remark } = this.options;
-    const passed = new Set(this.#task.attempts.slice(0, -1).map(({ id }) => id));
+    const passed = new Set(this.#task.latest_attempts.slice(0, -1).map(({ id }) => id));
     let previous: AttemptReport | undefined;
-    if (this.#task.waiting) remark(`The task ${this.#task.id} is not running yet. ${this.#task.waiting}`);
+    if (this.#task.waiting_reason) remark(`The task ${this.#task.id} is not running yet. ${this.#task.waiting_reason}`);
     for (let pauses = polling(clock); ;) {
-      const attempt = this.#task.attempts.find(({ id }) => !passed.has(id));
+      const attempt = this.#task.latest_attempts.find(({ id }) => !passed.has(id));
       if (attempt) {
         if (previous)
           remark(`The task ${previous.id} ${previous.cause ?? 'was given up on'}. Following ${attempt.id}.`);
@@ -61,12 +61,12 @@ export class KeptTaskOutput {
   }
 
   #latestOf(attempt: AttemptReport): AttemptReport | undefined {
-    return this.#task.attempts.find(({ id }) => id === attempt.id);
+    return this.#task.latest_attempts.find(({ id }) => id === attempt.id);
   }
 
   /** An attempt whose output cannot be had does not stand in the way of the next. */
   async *#followAttempt(attempt: AttemptReport): AsyncGenerator<Uint8Array, void> {
-    const isLast = (): boolean => this.#task.attempts.at(-1)?.id === attempt.id;
+    const isLast = (): boolean => this.#task.latest_attempts.at(-1)?.id === attempt.id;
     const hasFinished = (): boolean =>
       !isLast() || hasEnded(this.#task) || hasEnded(this.#latestOf(attempt) ?? attempt);
     try {

@@ -71,7 +71,7 @@ export function listTasks(
   kept: readonly KeptTask[] = [],
 ): ListedTask[] {
   const launched = new Set(
-    kept.flatMap(({ framework_id, attempts }) => attempts.map(({ id }) => taskKey({ framework_id, id }))),
+    kept.flatMap(({ framework_id, latest_attempts }) => latest_attempts.map(({ id }) => taskKey({ framework_id, id }))),
   );
   const others = reportTasks(cluster).filter((task) => !launched.has(taskKey(task)));
   return filterTasks(cluster, [...others, ...kept].sort(byStart), filter);

@@ -75,7 +75,7 @@ export function renew(master: MasterEndpoint, key: string, { ip, localAddress }:
 
 export function requireRole(token: JoinToken, role: Role): void {
   if (token.role === role) return;
-  const flag = role === 'operator' ? '--operator NAME' : `--${role}`;
+  const flag = { agent: '--agent', master: '--new-master', operator: '--operator NAME' }[role];
   throw new UsageError(`That token is for ${withArticle(token.role)}, and this takes ${withArticle(role)}'s.`, {
     code: 'BAD_TOKEN',
     nextStep: `Make one with 'mesosctl cluster token ${flag}'.`,

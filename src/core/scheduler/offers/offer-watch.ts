@@ -1,5 +1,5 @@
 // Prints offers for a pipeline to answer, and sees the answers through: the work behind `mesosctl offer watch`.
-import { reportOffer } from '../../client/reports/offers.js';
+import { reportOffer, type WatchedOffer } from '../../client/reports/offers.js';
 import { coalesced } from '../../runtime/clock.js';
 import { OfferDesk, type DeskOptions, type HeldOffer, type Loss } from './offer-desk.js';
 
@@ -71,7 +71,8 @@ export class OfferWatch {
   #print(held: HeldOffer): void {
     const { output, handleFor } = this.options;
     this.#unwritten.add(held.id);
-    output.write(JSON.stringify({ ...reportOffer(held.offer), handle: handleFor(held.id) }), (isWritten) => {
+    const line: WatchedOffer = { ...reportOffer(held.offer), handle: handleFor(held.id) };
+    output.write(JSON.stringify(line), (isWritten) => {
       this.#unwritten.delete(held.id);
       if (this.#isFinished) return;
       if (!isWritten) {

@@ -71,7 +71,7 @@ describe('a dry run', () => {
     ]);
     expect([restarts.length, stops.length]).toEqual([2, 1]);
     expect([...restarts, ...stops].sort()).toEqual(before.tasks.map(({ id }) => id).sort());
-    expect(rest).toMatchObject({ new: false, changed: true, starts: 2, fits: true, reason: null });
+    expect(rest).toMatchObject({ new: false, changed: true, start_count: 2, fits: true, reason: null });
     expect(await show()).toEqual(before);
   });
 

@@ -18,7 +18,7 @@ export async function queuedTasks(directory: TaskDirectory, word: string): Promi
     if (error instanceof UserError) return [];
     throw error;
   });
-  return kept.flatMap(({ id, name, framework_id, role, waiting }) =>
+  return kept.flatMap(({ id, name, framework_id, role, waiting_reason: waiting }) =>
     waiting
       ? [{ id, name, frameworkId: framework_id ?? '', isCurrent: true, role: role ?? DEFAULT_ROLE, waiting }]
       : [],

@@ -26,7 +26,7 @@ function servingText({ serving }: AppReport): string {
 /** `opening` is followed by how the task failed. Its last words are the evidence. */
 function failed(fact: Standing, opening: string, cure: string): Conclusion {
   const { failure, stderr, report } = fact;
-  const how = failure ? ` Task ${failure.task_id} on ${failure.host} ${failure.cause}.` : '';
+  const how = failure ? ` Task ${failure.task_id} on ${failure.hostname} ${failure.cause}.` : '';
   const lastWords = { evidence: stderr.slice(-STDERR_LINES_QUOTED_MAX).map((line) => `its stderr: ${line}`), count: 1 };
   const logs = failure ? `'mesosctl task logs --stderr ${failure.task_id}' shows what it wrote. ` : '';
   return { summary: opening + how, fix: logs + cure, from: [fact, lastWords], about: report.id };
@@ -100,7 +100,7 @@ function* standings(facts: Facts): Generator<Conclusion> {
     if (waiting && state === 'waiting') {
       const limit = waiting.has_room ? limitInTheWay(facts, fact.report) : undefined;
       const reason = limit?.summary ?? waiting.reason.replaceAll(/\n */g, ' ');
-      const summary = `App ${id} has had ${waiting.count} of its tasks waiting for ${waiting.seconds} s. ${reason}`;
+      const summary = `App ${id} has had ${waiting.count} of its tasks waiting for ${waiting.duration_seconds} s. ${reason}`;
       const fix = waiting.has_room
         ? "See who holds the offers with 'mesosctl offer list', and the role's limit with 'mesosctl role list'."
         : 'They start as soon as that clears. In an update old instances keep their room until new ones are ready, unless upgradeStrategy.minimumHealthCapacity is below 1.';

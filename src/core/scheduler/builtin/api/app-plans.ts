@@ -39,7 +39,7 @@ export function reportPlan(rehearsal: Rehearsal, proposal: Proposal, refusal: st
     new: !proposal.before,
     changed: !proposal.done,
     changes: changesOf(proposal),
-    starts,
+    start_count: starts,
     restarts,
     stops,
     fits: reason === undefined,

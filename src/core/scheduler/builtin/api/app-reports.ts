@@ -120,7 +120,7 @@ function reportLastFailure(parts: SchedulerParts, { app }: Keeper): FailureRepor
   if (!record?.end) return null;
   return {
     task_id: record.id,
-    host: record.site.hostname,
+    hostname: record.site.hostname,
     agent_id: record.site.agentId,
     version: record.version ?? null,
     at: instant(record.end.at),
@@ -140,7 +140,7 @@ async function reportWait(parts: SchedulerParts, keeper: Keeper, shortest: numbe
   const waited = parts.context.clock.now() - (first?.dueAt ?? 0);
   if (!first || waited < shortest) return null;
   const { reason, hasRoom = false } = await explainWait(parts, first);
-  return { count: waiters.length, seconds: Math.floor(waited / SECOND), reason, has_room: hasRoom };
+  return { count: waiters.length, duration_seconds: Math.floor(waited / SECOND), reason, has_room: hasRoom };
 }
 
 export async function reportApp(parts: SchedulerParts, keeper: Keeper): Promise<AppReport> {

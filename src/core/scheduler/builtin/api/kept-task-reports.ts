@@ -1,4 +1,5 @@
 // The scheduler's tasks and runs in the shape of a master's, so that the `task` commands show both alike.
+import type { OwnTaskReport } from '../../../client/reports/apps.js';
 import type { AttemptReport, KeptTask, ListedState } from '../../../client/reports/kept-tasks.js';
 import type { HistoryReport } from '../../../client/reports/tasks.js';
 import { type Amounts, instant } from '../../../client/reports/values.js';
@@ -10,7 +11,7 @@ import type { SchedulerParts } from '../parts.js';
 import type { RunRecord, TaskRecord } from '../storage/records.js';
 import type { Run } from '../tasks/runs.js';
 import { ranOutOfTime } from '../tasks/task.js';
-import { attemptsOf, type OwnTaskReport, reportEvent, reportTask } from './task-reports.js';
+import { attemptsOf, reportEvent, reportTask } from './task-reports.js';
 
 const RUN_STATES: Readonly<Record<RunRecord['state'], ListedState | undefined>> = {
   blocked: 'TASK_BLOCKED',
@@ -58,7 +59,7 @@ function reportLaunches(
     healthy: last?.healthy ?? null,
     agent_id: last?.agent_id ?? null,
     framework_id: parts.subscription.frameworkId ?? null,
-    hostname: last?.host ?? null,
+    hostname: last?.hostname ?? null,
     framework_name: parts.context.identity.name,
     role: definition?.needs.role ?? null,
     resources: amountsOf(definition, last?.ports),
@@ -70,9 +71,9 @@ function reportLaunches(
     message: statuses.at(-1)?.message ?? null,
     statuses,
     after: [],
-    waiting: null,
+    waiting_reason: null,
     cause: last?.cause ?? null,
-    attempts: reports.map(attemptOf),
+    latest_attempts: reports.map(attemptOf),
     history: reports.flatMap(({ history }) => history),
   };
 }
@@ -113,7 +114,7 @@ export function reportKeptRun(parts: SchedulerParts, run: Run, waiting: string |
     state: RUN_STATES[record.state] ?? launches.state,
     ended_at: instant(record.endedAt),
     after: record.after,
-    waiting: waiting ?? null,
+    waiting_reason: waiting ?? null,
     cause: record.cause ?? null,
     history: historyOfRun(record, launches),
     kind: 'run',

@@ -1,56 +1,10 @@
 // What the API tells of the scheduler's tasks and runs. `--json` prints these, so their keys are a promise to scripts.
+import type { OwnTaskReport, RunReport } from '../../../client/reports/apps.js';
 import type { HistoryReport } from '../../../client/reports/tasks.js';
 import { instant } from '../../../client/reports/values.js';
 import { shellExitCode } from '../../../protocol/exit-status.js';
-import type { TaskState } from '../../../protocol/messages.js';
 import type { SchedulerParts } from '../parts.js';
-import type { RunRecord, TaskEvent, TaskOutcome, TaskRecord } from '../storage/records.js';
-
-/** An instance of an app, or one attempt at a run. */
-export interface OwnTaskReport {
-  readonly id: string;
-  readonly state: TaskState;
-  readonly host: string;
-  readonly agent_id: string;
-  readonly framework_id: string | null;
-  readonly ports: readonly number[];
-  /** `null` without a health check, or before its first result. */
-  readonly healthy: boolean | null;
-  readonly app_id: string | null;
-  readonly version: number | null;
-  readonly run_id: string | null;
-  /** From 1. For a run, the number of the attempt. */
-  readonly instance: number;
-  readonly launched_at: string | null;
-  readonly started_at: string | null;
-  readonly ended_at: string | null;
-  readonly outcome: TaskOutcome | null;
-  /** Why it ended or is being killed. It completes "The task ...". */
-  readonly cause: string | null;
-  /** As a shell would report it. `null` if no command was seen to end. */
-  readonly exit_code: number | null;
-  readonly history: readonly HistoryReport[];
-}
-
-/** A submitted task, or one run of a job. */
-export interface RunReport {
-  readonly id: string;
-  readonly state: RunRecord['state'];
-  readonly app_id: string | null;
-  readonly version: number | null;
-  readonly trigger: RunRecord['trigger'];
-  readonly after: readonly string[];
-  readonly blocked_by: readonly string[];
-  readonly created_at: string | null;
-  readonly ended_at: string | null;
-  readonly attempts: number;
-  /** Why it did not succeed, or is to be tried again. It completes "The task ...". */
-  readonly cause: string | null;
-  /** Of its last attempt. */
-  readonly exit_code: number | null;
-  /** Its latest attempts, the oldest first. */
-  readonly tasks: readonly OwnTaskReport[];
-}
+import type { RunRecord, TaskEvent, TaskRecord } from '../storage/records.js';
 
 export function reportEvent(taskId: string, { at, state, reason, message, healthy }: TaskEvent): HistoryReport {
   return {
@@ -68,6 +22,7 @@ export function reportTask({ subscription }: SchedulerParts, record: TaskRecord)
   return {
     id,
     state: record.state,
+    hostname: site.hostname,
     host: site.hostname,
     agent_id: site.agentId,
     framework_id: subscription.frameworkId ?? null,

@@ -81,7 +81,7 @@ test('a task that waits says for what', async () => {
   await submit(idOf('huge'), { cmd: 'serve', cpus: 3 }, { queue: true });
   await submit(idOf('later'), { cmd: 'serve' }, { after: ['bu'] });
   await world.pass(2);
-  expect((await query({ active: true })).map(({ state, waiting }) => [state, waiting])).toEqual([
+  expect((await query({ active: true })).map(({ state, waiting_reason }) => [state, waiting_reason])).toEqual([
     ['TASK_RUNNING', null],
     ['TASK_QUEUED', expect.stringMatching(/^Attempt 2 is due in \d+ s\. The last one exited with status 1\.$/)],
     ['TASK_QUEUED', expect.stringContaining('Waiting for cpus (asked 1, most free 0.5')],
@@ -100,7 +100,7 @@ test('the history of every attempt outlives the master, and each attempt has an 
   expect(task).toMatchObject({ id, kind: 'run', state: 'TASK_FAILED', exit_code: 1, labels: { team: 'x' } });
   const failures = task.history.filter(({ state }) => state === 'TASK_FAILED');
   expect(failures.map(({ task_id }) => task_id)).toEqual([id, `${id}.2`]);
-  expect(await show(`${id}.1`)).toMatchObject({ id: `${id}.1`, kind: 'attempt', attempts: [{ id }] });
+  expect(await show(`${id}.1`)).toMatchObject({ id: `${id}.1`, kind: 'attempt', latest_attempts: [{ id }] });
   expect([(await query({})).length, (await query({ active: true })).length]).toEqual([1, 0]);
 });
 
@@ -117,7 +117,7 @@ test('a wait lasts through retries and an outage', async () => {
   isDown = false;
   for (let second = 0; second < 3; second++) await world.pass(1);
   const [ended] = await waiting;
-  expect([ended.attempts.length, exitCodeOf(ended)]).toEqual([3, 1]);
+  expect([ended.latest_attempts.length, exitCodeOf(ended)]).toEqual([3, 1]);
 });
 
 test('a killed run is not tried again, a killed instance is replaced, and an unknown id kills nothing', async () => {
@@ -133,8 +133,8 @@ test('a killed run is not tried again, a killed instance is replaced, and an unk
 
   await post('/tasks/kill', { ids });
   await world.pass(10);
-  expect(await show(idOf('a'))).toMatchObject({ state: 'TASK_KILLED', attempts: [{ id: idOf('a') }] });
-  expect(await show(idOf('b'))).toMatchObject({ state: 'TASK_FAILED', attempts: [] });
+  expect(await show(idOf('a'))).toMatchObject({ state: 'TASK_KILLED', latest_attempts: [{ id: idOf('a') }] });
+  expect(await show(idOf('b'))).toMatchObject({ state: 'TASK_FAILED', latest_attempts: [] });
   expect(await show(instance.id)).toMatchObject({ state: 'TASK_KILLED', cause: 'was killed on request' });
   expect(world.running()).toHaveLength(1);
 });
