@@ -18,18 +18,32 @@ function overLimit({ name, limit, consumed }: RoleQuota, resource: string, asked
     : `Waiting for role '${name}' to use less than its ${amountOf(resource, used)}: ${figures}.`;
 }
 
-export function describeQuotaWait({ role, task }: TaskNeeds, roles: readonly RoleQuota[]): string | undefined {
-  const asked = Object.entries(task.scalars).filter(([, amount]) => amount > 0);
-  const isOwn = ({ name }: RoleQuota): boolean => name === role || isStrictSubrole(role, name);
-  const [limited] = roles
-    .filter(isOwn)
-    .flatMap((quota) => asked.flatMap(([resource, amount]) => overLimit(quota, resource, amount) ?? []));
-  if (limited) return `${limited} ${SEE_QUOTA}`;
+function askedBy({ task }: TaskNeeds): [resource: string, amount: number][] {
+  return Object.entries(task.scalars).filter(([, amount]) => amount > 0);
+}
+
+function covers({ name }: RoleQuota, role: string): boolean {
+  return name === role || isStrictSubrole(role, name);
+}
+
+/** A limit holds whether or not an agent has room. */
+export function describeLimitWait(needs: TaskNeeds, roles: readonly RoleQuota[]): string | undefined {
+  const [reason] = roles
+    .filter((quota) => covers(quota, needs.role))
+    .flatMap((quota) => askedBy(needs).flatMap(([resource, amount]) => overLimit(quota, resource, amount) ?? []));
+  return reason && `${reason} ${SEE_QUOTA}`;
+}
+
+function describeGuaranteeWait(needs: TaskNeeds, roles: readonly RoleQuota[]): string | undefined {
   const isOwed = ({ guarantee, consumed }: RoleQuota): boolean =>
-    asked.some(([resource]) => (guarantee[resource] ?? 0) > (consumed[resource] ?? 0));
-  const owed = roles.find((quota) => !isOwn(quota) && isOwed(quota));
+    askedBy(needs).some(([resource]) => (guarantee[resource] ?? 0) > (consumed[resource] ?? 0));
+  const owed = roles.find((quota) => !covers(quota, needs.role) && isOwed(quota));
   return (
     owed &&
     `Waiting for an offer. There is room, but it may be kept for the guarantee of role '${owed.name}', or on offer to another framework. ${SEE_QUOTA}`
   );
+}
+
+export function describeQuotaWait(needs: TaskNeeds, roles: readonly RoleQuota[]): string | undefined {
+  return describeLimitWait(needs, roles) ?? describeGuaranteeWait(needs, roles);
 }

@@ -43,7 +43,7 @@ export function describeRefusals(refusals: readonly Refusal[]): string[] {
 /** What a task that has not been launched is waiting for. */
 export function describeWait({ outlook, fitting, refusals, scarcities }: ClusterVerdict): string {
   if (outlook === 'now') {
-    return `Waiting for an offer. There is room on ${nameHosts(fitting)}, but another framework may hold it, or the role may be at its limit.`;
+    return `Waiting for an offer. There is room on ${nameHosts(fitting)}, but another framework may hold it, or the role may be at its limit ('mesosctl quota list').`;
   }
   if (refusals.length === 0) return 'Waiting for an agent to join the cluster.';
   if (outlook === 'never')
