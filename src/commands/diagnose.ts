@@ -15,6 +15,7 @@ import { systemClock } from '../core/runtime/system.js';
 import { BaseCommand } from '../ui/base-command.js';
 import { listFlags, schedulerFlags } from '../ui/flags.js';
 import type { Format } from '../ui/presenter.js';
+import { promptedStdin, seemsToHoldInput } from '../ui/stdin.js';
 import { CATALOGUE_COLUMNS, diagnosisText, paragraph } from '../ui/views/diagnosis.js';
 
 const CATALOGUE = RULES.map(({ code, title, explanation }) => ({ code, title, explanation })).sort((a, b) =>
@@ -24,7 +25,7 @@ const CATALOGUE = RULES.map(({ code, title, explanation }) => ({ code, title, ex
 /** Each file is opened only when its turn comes. */
 function* inputsAt(paths: readonly string[]): Generator<Input> {
   for (const path of new Set(paths))
-    yield path === '-' ? { name: 'stdin', bytes: process.stdin } : { name: path, bytes: createReadStream(path) };
+    yield path === '-' ? { name: 'stdin', bytes: promptedStdin() } : { name: path, bytes: createReadStream(path) };
 }
 
 export default class Diagnose extends BaseCommand {
@@ -72,13 +73,18 @@ export default class Diagnose extends BaseCommand {
     if (flags.explain !== undefined) return this.#explain(flags.explain, flags);
     const { task, framework, app, spec } = flags;
     if (spec !== undefined && !args.file?.length) {
-      const document = await readDocument(spec, () => process.stdin);
+      const document = await readDocument(spec, promptedStdin);
       return this.#report(
         await diagnoseSpec(Operator.of(await findTarget(flags)).endpoint, document, { clock: systemClock }),
         flags,
       );
     }
     if (!args.file?.length) {
+      // Reading it unasked would hang a script whose stdin stays open, or eat the rest of its input.
+      if (seemsToHoldInput() && (task ?? framework ?? app) === undefined)
+        this.presenter(flags).remark(
+          "This examines the live cluster, and not stdin. For that, run 'mesosctl diagnose -'.",
+        );
       const target = await findTarget(flags);
       const options = { task, framework, app, directory: new TaskDirectory(target), clock: systemClock };
       return this.#report(await diagnoseLive(Operator.of(target).endpoint, options), flags);

@@ -23,3 +23,16 @@ export function checkedStdin(): typeof process.stdin {
     nextStep: 'Name a file in it. To run a task for each: find DIRECTORY -type f -print0 | mesosctl map -0 -- COMMAND',
   });
 }
+
+/** For a document or a log. A command that waits on a terminal without a word looks stuck. */
+export function promptedStdin(): typeof process.stdin {
+  if (process.stdin.isTTY && process.stderr.isTTY)
+    process.stderr.write('Paste it here, then press Enter and Ctrl-D.\n');
+  return checkedStdin();
+}
+
+/** A shell's pipe, or a file with something in it. */
+export function seemsToHoldInput(): boolean {
+  const stats = stdinStats();
+  return stats !== undefined && (stats.isFIFO() || (stats.isFile() && stats.size > 0));
+}

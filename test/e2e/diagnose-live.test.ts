@@ -218,6 +218,11 @@ describe('a healthy cluster', () => {
     const { stdout } = await cluster.cli(['diagnose', '--task', 'vast']);
     expect(stdout).toMatch(/Task 'vast-\w+' is in the built-in scheduler's queue.*cpus: asked 64/);
   });
+
+  test('a log that is piped in without a dash is not passed over in silence', async () => {
+    const { stderr } = await cluster.shell('echo a log | mesosctl diagnose');
+    expect(stderr).toContain("run 'mesosctl diagnose -'");
+  });
 });
 
 test('agents that are badly set up, cut off or gone are each named', async () => {

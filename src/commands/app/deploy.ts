@@ -4,7 +4,7 @@ import { findTarget } from '../../core/client/contexts/target.js';
 import { readDocument } from '../../core/documents/read-document.js';
 import { checkDefinitions } from '../../core/scheduler/apps/deployables.js';
 import { AppChangeCommand, changeFlags } from '../../ui/apps/change-command.js';
-import { checkedStdin } from '../../ui/stdin.js';
+import { promptedStdin } from '../../ui/stdin.js';
 
 export default class AppDeploy extends AppChangeCommand {
   static override summary = 'Create or update the services and jobs that a file defines';
@@ -23,7 +23,7 @@ export default class AppDeploy extends AppChangeCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(AppDeploy);
-    const document = await readDocument(args.file, checkedStdin);
+    const document = await readDocument(args.file, promptedStdin);
     for (const notice of checkDefinitions(document).notices) this.presenter().remark(notice);
     await this.change(AppClient.of(await findTarget(flags)), { action: 'deploy', document: document.value() }, flags);
   }

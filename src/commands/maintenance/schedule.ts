@@ -15,7 +15,7 @@ import { BaseCommand } from '../../ui/base-command.js';
 import { jsonFlag, masterFlags } from '../../ui/flags.js';
 import { counted } from '../../ui/format.js';
 import { expandIds, idsArgument } from '../../ui/ids.js';
-import { checkedStdin } from '../../ui/stdin.js';
+import { promptedStdin } from '../../ui/stdin.js';
 import { MACHINE_LISTING, windowOf } from '../../ui/views/maintenance.js';
 
 function describeChanges(before: readonly MachineReport[], after: readonly MachineReport[]): string {
@@ -77,7 +77,7 @@ export default class MaintenanceSchedule extends BaseCommand {
         nextStep: `For example: ${MaintenanceSchedule.examples[0]}\n'mesosctl maintenance status' shows the schedule.`,
       });
     }
-    const document = flags.file === undefined ? undefined : await readDocument(flags.file, checkedStdin);
+    const document = flags.file === undefined ? undefined : await readDocument(flags.file, promptedStdin);
     const words = await expandIds(given);
     const operator = Operator.of(await findTarget(flags));
     const plan = await MaintenancePlan.read(operator);

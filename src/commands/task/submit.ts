@@ -14,7 +14,7 @@ import { placementFlags } from '../../ui/tasks/attached-command.js';
 import { BaseCommand } from '../../ui/base-command.js';
 import { splitAtDashes } from '../../ui/dispatch/command-line.js';
 import { jsonFlag, schedulerFlags } from '../../ui/flags.js';
-import { checkedStdin } from '../../ui/stdin.js';
+import { promptedStdin } from '../../ui/stdin.js';
 import {
   commandFields,
   type DefinitionFlags,
@@ -90,7 +90,7 @@ export default class TaskSubmit extends BaseCommand {
 
   /** The file is checked alone first, so that its problems come with their lines. */
   async #draftOfFile(path: string, given: DefinitionFlags): Promise<Draft> {
-    const { definition, notices } = checkTask(await readDocument(path, checkedStdin));
+    const { definition, notices } = checkTask(await readDocument(path, promptedStdin));
     for (const notice of notices) this.presenter().remark(notice);
     return { name: given.name, document: withFlags(definition.document, given) };
   }

@@ -2,8 +2,8 @@
 import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { constants, createGunzip } from 'node:zlib';
-import { savedEncodingOf } from '../../flags/saved-text.js';
-import { messageOf, UsageError, UserError } from '../../runtime/errors.js';
+import { savedEncodingOf, whyUnreadable } from '../../flags/saved-text.js';
+import { UsageError, UserError } from '../../runtime/errors.js';
 
 const SNIFFED_BYTES = 4096;
 /** A log can hold a few stray control bytes, and a run of NULs where a crash tore it. */
@@ -79,7 +79,11 @@ export async function* textOf(name: string, bytes: Bytes): AsyncGenerator<string
     yield* decode(name, bytes, true);
   } catch (cause) {
     if (cause instanceof UserError) throw cause;
-    const nextStep = 'Check the path, and that this user may read it.';
-    throw new UsageError(`${name} is unreadable: ${messageOf(cause)}.`, { code: 'UNREADABLE_INPUT', nextStep, cause });
+    const nextStep = "Give the path of each file, or pipe the text to 'mesosctl diagnose -'.";
+    throw new UsageError(`${name} is unreadable: ${whyUnreadable(cause)}.`, {
+      code: 'UNREADABLE_INPUT',
+      nextStep,
+      cause,
+    });
   }
 }
