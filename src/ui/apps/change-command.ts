@@ -66,7 +66,10 @@ export abstract class AppChangeCommand extends BaseCommand {
     const stderr = failed_task_id === null ? [] : await lastStderrLines(directory, failed_task_id);
     const { code, headline, nextStep, ending } = describeFailure(progress, stderr);
     const { error } = reportError({ code, message: `${headline}\n${ending}`, nextStep });
-    this.presenter(flags).outcome({ error, ...progress, stderr }, `Error: ${headline}\n${nextStep}\n${ending}`);
+    this.presenter(flags).outcome(
+      { error, ...progress, stderr_lines: stderr },
+      `Error: ${headline}\n${nextStep}\n${ending}`,
+    );
     process.exitCode = ExitCode.failed;
   }
 }

@@ -7,6 +7,14 @@ import type { Isolation } from '../isolators/isolation.js';
 
 const FORMAT_VERSION = 1;
 
+export interface HostReport {
+  readonly format_version: number;
+  readonly disk: Awaited<ReturnType<typeof diskUsageOf>> | null;
+  readonly enforced: Isolation['enforced'];
+  readonly measured: Isolation['measured'];
+  readonly unenforced_isolators: Isolation['unenforced'];
+}
+
 export function hostRoute({ work_dir }: AgentFlags, isolation: Isolation): Route {
   return get('/mesosctl/host', async () =>
     jsonReply({
@@ -15,6 +23,6 @@ export function hostRoute({ work_dir }: AgentFlags, isolation: Isolation): Route
       enforced: isolation.enforced,
       measured: isolation.measured,
       unenforced_isolators: isolation.unenforced,
-    }),
+    } satisfies HostReport),
   );
 }

@@ -132,7 +132,7 @@ export function trustRoutes({ authority, tokens, address, zk, clock, log, metric
       secret: await tokens.add(terms),
     });
     log.info(`Made a token for ${name ?? withArticle(role)}, as '${request.certificate?.commonName}' asked`);
-    return { token, role, name, expires_at: new Date(terms.expires_at).toISOString(), uses };
+    return { token, role, principal: name, expires_at: new Date(terms.expires_at).toISOString(), uses };
   }
 
   /** An agent is named after its key, so that it stays the same agent if it has to join again. */

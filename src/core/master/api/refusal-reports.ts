@@ -6,22 +6,48 @@ import { HttpError, type RequestHead } from '../../net/http/exchange.js';
 import { slicedJsonReply } from '../../net/http/replies.js';
 import { get } from '../../net/http/router.js';
 import { SECOND } from '../../runtime/clock.js';
-import { lazyList } from '../../runtime/slices.js';
+import { type LazyList, lazyList } from '../../runtime/slices.js';
 import type { MasterContext } from '../context.js';
 import type { Framework } from '../model/framework.js';
 import { frameworksSeen } from '../model/visibility.js';
 import type { Refusal } from '../observation/refusals.js';
-import { type Document, jsonPieces } from './json-document.js';
+import { jsonPieces } from './json-document.js';
 import type { ApiSurface } from './surface.js';
 
 const FORMAT_VERSION = 1;
 
-function refusalJson({ kind, who, what, why, count, firstAt, lastAt }: Refusal): Document {
+// As in Mesos's own routes, times are in seconds since 1970.
+interface RefusalJson extends Pick<Refusal, 'kind' | 'who' | 'what' | 'why' | 'count'> {
+  readonly first_time: number;
+  readonly last_time: number;
+}
+
+interface StandingJson {
+  readonly role: string;
+  readonly passed_over: { readonly reason: string; readonly agent_id?: string; readonly time?: number } | null;
+  readonly last_offer_time: number | null;
+  readonly active_filters: number;
+}
+
+export type RefusalsReport = Readonly<{
+  format_version: number;
+  time: number;
+  refusals: LazyList<RefusalJson>;
+  frameworks: LazyList<{ id: string; name: string; roles: StandingJson[] }>;
+}>;
+
+export type VerdictsReport = Readonly<{
+  format_version: number;
+  time: number;
+  verdicts: LazyList<{ agent_id: string; role: string; reasons: readonly string[]; filtered_until: number | null }>;
+}>;
+
+function refusalJson({ kind, who, what, why, count, firstAt, lastAt }: Refusal): RefusalJson {
   return { kind, who, what, why, count, first_time: firstAt / SECOND, last_time: lastAt / SECOND };
 }
 
 /** The allocator does not consider a disconnected or suppressed framework, so its last verdict on one is out of date. */
-function standingJson(framework: Framework, claimant: Claimant, now: number): Document {
+function standingJson(framework: Framework, claimant: Claimant, now: number): StandingJson {
   const { role, lastPassedOver: last, lastGrantAt } = claimant;
   const absence = !framework.isActive ? 'disconnected' : framework.suppressedRoles.has(role.name) && 'suppressed';
   const verdict = last.reason ? { reason: last.reason, agent_id: last.agentId, time: last.at / SECOND } : null;
@@ -40,7 +66,7 @@ function seesRefusal({ cluster }: MasterContext, caller: Caller, permit: Permit,
   return permit.may('view_frameworks', user) && permit.may('view_tasks', user);
 }
 
-function report(context: MasterContext, caller: Caller): Document {
+function report(context: MasterContext, caller: Caller): RefusalsReport {
   const { refusals, cluster, allocator, clock, guard } = context;
   const [now, permit] = [clock.now(), guard.permitOf(caller)];
   const frameworks = frameworksSeen(permit, cluster.frameworks.values()).map((framework) => {
@@ -60,7 +86,7 @@ function report(context: MasterContext, caller: Caller): Document {
   };
 }
 
-function verdicts({ cluster, allocator, clock, guard }: MasterContext, request: RequestHead): Document {
+function verdicts({ cluster, allocator, clock, guard }: MasterContext, request: RequestHead): VerdictsReport {
   const frameworkId = request.query.get('framework_id') ?? '';
   const framework = cluster.frameworks.get(frameworkId);
   if (!framework || !guard.permitOf(request).seesFramework(framework.info))

@@ -26,7 +26,7 @@ export interface TokenRequest {
 export interface TokenReport {
   readonly token: string;
   readonly role: Role;
-  readonly name: string | null;
+  readonly principal: string | null;
   readonly expires_at: string;
   readonly uses: number;
 }
