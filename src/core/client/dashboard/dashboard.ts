@@ -12,18 +12,17 @@ import type { DashboardSources } from './sources.js';
 /** After a request, the next waits `factor` times as long as that one took. So a large or busy master is asked less. */
 interface Pace {
   readonly pauseMin: number;
+  readonly pauseMax: number;
   readonly factor: number;
 }
 
 const PACES: Readonly<Record<Topic | 'subscription', Pace>> = {
-  metrics: { pauseMin: SECOND, factor: 20 },
-  roles: { pauseMin: 2 * SECOND, factor: 30 },
-  agents: { pauseMin: 3 * SECOND, factor: 50 },
-  findings: { pauseMin: 15 * SECOND, factor: 50 },
-  subscription: { pauseMin: SECOND, factor: 2 },
+  metrics: { factor: 20, pauseMin: SECOND, pauseMax: 10 * SECOND },
+  roles: { factor: 30, pauseMin: 2 * SECOND, pauseMax: MINUTE },
+  agents: { factor: 50, pauseMin: 3 * SECOND, pauseMax: 5 * MINUTE },
+  findings: { factor: 50, pauseMin: 15 * SECOND, pauseMax: 15 * MINUTE },
+  subscription: { factor: 2, pauseMin: SECOND, pauseMax: 10 * SECOND },
 };
-const PAUSE_MAX = 15 * MINUTE;
-const RESUBSCRIPTION_PAUSE_MAX = 10 * SECOND;
 const SCHEDULE_CHECK_INTERVAL = SECOND / 4;
 
 const TOPICS: readonly Topic[] = ['metrics', 'roles', 'agents', 'findings'];
@@ -113,7 +112,7 @@ export class Dashboard {
         const startedAt = this.outage && !this.#isConnected ? this.outage.startedAt : this.clock.now();
         this.outage = { startedAt, why: error.message };
       }
-      await this.#pause(Math.min(pauseAfter(PACES.subscription, this.#subscriptionCost), RESUBSCRIPTION_PAUSE_MAX));
+      await this.#pause(pauseAfter(PACES.subscription, this.#subscriptionCost));
     }
   }
 
@@ -157,6 +156,6 @@ export class Dashboard {
   }
 }
 
-function pauseAfter({ pauseMin, factor }: Pace, cost: number): number {
-  return Math.min(Math.max(factor * cost, pauseMin), PAUSE_MAX);
+function pauseAfter({ factor, pauseMin, pauseMax }: Pace, cost: number): number {
+  return Math.min(Math.max(factor * cost, pauseMin), pauseMax);
 }
