@@ -3,7 +3,7 @@ set -eux
 trap 'journalctl --no-pager; poweroff -f' EXIT
 
 await() {
-  for _ in $(seq 600); do "$@" && return; sleep 1; done 2> /dev/null
+  for _ in $(seq 300); do "$@" && return; sleep 2; done 2> /dev/null
   return 1
 }
 admin() { su mesosctl -c "mesosctl $*"; }
