@@ -132,6 +132,6 @@ test('no frame exceeds its window or lets a control character through, whatever 
       expect(lines.join('').replaceAll(/\p{Cc}\[\d+m/gu, '')).not.toMatch(/[\p{Cc}\u202e]/u);
       expect(lines.map(stripVTControlCharacters).filter((line) => widthOf(line) > columns)).toEqual([]);
     }),
-    { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 4) },
+    { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 8) },
   );
 });

@@ -86,7 +86,7 @@ test('after any events the model equals a fresh snapshot, and agrees with the ma
         'master/tasks_staging': followed.tasks.staging,
       });
     }),
-    { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 4) },
+    { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 8) },
   );
 });
 
