@@ -1,8 +1,9 @@
 import type { EventReport } from '../../core/client/reports/events.js';
+import { isMishap, TASK_STATES } from '../../core/protocol/task-states.js';
 import type { Field } from '../presenter.js';
 import type { Colour } from '../terminal.js';
 
-const BAD_STATES = /^TASK_(FAILED|ERROR|LOST|DROPPED|GONE|GONE_BY_OPERATOR|UNREACHABLE)$/;
+const BAD_STATES = new Set<string | null>(TASK_STATES.filter(isMishap));
 
 const NOUN_WIDTH = 'framework'.length;
 const nounOf = ({ type }: EventReport): string => type.toLowerCase().replace(/_.*/, '');
@@ -14,7 +15,7 @@ function happening({ type, state, healthy }: EventReport): string {
 }
 
 function colour({ type, state, healthy }: EventReport): Colour | undefined {
-  if (type === 'AGENT_REMOVED' || healthy === false || BAD_STATES.test(state ?? '')) return 'red';
+  if (type === 'AGENT_REMOVED' || healthy === false || BAD_STATES.has(state)) return 'red';
   if (state === 'disconnected') return 'yellow';
   return state === 'TASK_RUNNING' ? 'green' : undefined;
 }
