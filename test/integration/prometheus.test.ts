@@ -29,7 +29,7 @@ test.each([
   ['test', 'rules', ALERT_TESTS],
 ])('promtool %s %s passes', async (...args) => {
   const { code, stdout, stderr } = await startProcess(PROMTOOL, args).ended;
-  expect(code, stdout + stderr).toBe(0);
+  expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: expect.stringContaining('SUCCESS'), stderr: '' });
 });
 
 test('each alert has a test that fires it', () => {
