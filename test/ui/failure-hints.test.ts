@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { missingDashes } from '../../src/ui/tasks/attached-command.js';
+import { missingDashes } from '../../src/ui/dispatch/parse-errors.js';
 import { failureHint } from '../../src/ui/tasks/failure-hints.js';
 
 const spec = (...argv) => ({ command: { argv } });

@@ -44,7 +44,7 @@ test("a job's name means its run that is under way, or else its latest", () => {
     app_id: '/backup',
     started_at: id,
     framework_id: 'F1',
-    attempts: [],
+    latest_attempts: [],
     history: [],
   });
   const picked = (word, ...runs) => pickListedTasks({}, [word], undefined, runs).map(({ id }) => id);
