@@ -8,6 +8,7 @@ test.each([[[]], [['task']], [['help', 'task', 'list']]])('%j gives help', async
 
 test.each([
   ['tsak list', "Did you mean 'mesosctl task list'?"],
+  ['app stop', "Did you mean 'mesosctl app pause'?"],
   ['agent ls', "Did you mean 'mesosctl agent list'?"],
   ['task list --stat running', 'Did you mean --state?'],
   ['task list --state runing', 'Did you mean running?'],

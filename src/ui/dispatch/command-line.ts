@@ -18,6 +18,19 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['exec', 'run'],
 ]);
 
+/** Whole commands that people try, where the nearest spelling would send them the wrong way or nowhere. */
+const MEANINGS: ReadonlyMap<string, string> = new Map([
+  ['app logs', 'task logs'],
+  ['app status', 'app show'],
+  ['app stop', 'app pause'],
+  ['app start', 'app resume'],
+  ['app delete', 'app destroy'],
+  ['app remove', 'app destroy'],
+  ['app rm', 'app destroy'],
+  ['task stop', 'task kill'],
+  ['task run', 'task submit'],
+]);
+
 /** What comes before `--` is ours, and what follows it is the task's. */
 export function splitAtDashes(argv: readonly string[]): { ours: string[]; theirs: string[] } {
   const at = argv.indexOf('--');
@@ -35,13 +48,14 @@ function unknownCommand(words: readonly string[], commands: readonly string[]): 
   const siblings = commands.filter((command) => command.startsWith(`${first} `));
   const verbs = siblings.map((command) => command.slice(first.length + 1));
   const verb = nearest(words[1] ?? '', verbs) ?? nearest(respelt[1] ?? '', verbs);
-  const suggestion =
+  const closest =
     siblings.length > 0
       ? verb && `${first} ${verb}`
       : (nearest(words.join(' '), commands) ??
         nearest(respelt.join(' '), commands) ??
         nearest(respelt[0] ?? '', topics) ??
         commands.find((command) => command.endsWith(` ${first}`)));
+  const suggestion = MEANINGS.get(words.join(' ')) ?? closest;
   const help = siblings.length > 0 ? `mesosctl ${first} --help` : 'mesosctl --help';
   return new UsageError(`'${words.join(' ')}' is not a mesosctl command.`, {
     code: 'UNKNOWN_COMMAND',
