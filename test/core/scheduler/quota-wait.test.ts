@@ -6,7 +6,7 @@ const needs = { role: 'eng/web', task: { scalars: { cpus: 1500, mem: 128_000, gp
 
 test.each([
   [role('eng/web', { limit: { cpus: 1 } }), /'eng\/web' to be given a higher limit.*cpus is 1.*asks for 1\.5/],
-  [role('eng', { limit: { mem: 256 }, consumed: { mem: 200 } }), /'eng' to use less than its 200 MiB.*256 MiB/],
+  [role('eng', { limit: { mem: 256 }, consumed: { mem: 200 } }), /'eng' to use less: it uses 200 MiB.*256 MiB/],
   [role('ops', { guarantee: { cpus: 2 }, consumed: { cpus: 1 } }), /guarantee of role 'ops'/],
 ])('quota that holds a task back is named: %j', (quota, expected) => {
   expect(describeQuotaWait(needs, [quota])).toMatch(expected);

@@ -15,7 +15,7 @@ function overLimit({ name, limit, consumed }: RoleQuota, resource: string, asked
   const figures = `its limit of ${resource} is ${amountOf(resource, most)}, and the task asks for ${amountOf(resource, fromMilli(asked))}`;
   return asked > toMilli(most)
     ? `Waiting for role '${name}' to be given a higher limit: ${figures}.`
-    : `Waiting for role '${name}' to use less than its ${amountOf(resource, used)}: ${figures}.`;
+    : `Waiting for role '${name}' to use less: it uses ${amountOf(resource, used)}, ${figures}.`;
 }
 
 function askedBy({ task }: TaskNeeds): [resource: string, amount: number][] {

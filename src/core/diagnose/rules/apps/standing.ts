@@ -1,12 +1,14 @@
 // How an app of the built-in scheduler fares, in the scheduler's own words. Other rules say what is behind it.
 import type { AppReport } from '../../../client/reports/apps.js';
-import { ancestorRoles } from '../../../resources/roles.js';
+import { Resources } from '../../../resources/resources.js';
 import { fromMilli } from '../../../resources/scalar.js';
-import { scalarsOf } from '../../../scheduler/apps/app.js';
+import { needsOf } from '../../../scheduler/apps/app.js';
+import { describeQuotaWait } from '../../../scheduler/matching/quota-wait.js';
 import type { Facts, Known } from '../../facts/facts.js';
 import type { Conclusion, Rule } from '../../finding.js';
 
 const STDERR_LINES_QUOTED_MAX = 3;
+const CHANGE_QUOTA = "Change that quota with 'mesosctl quota set', or wait for other tasks to end.";
 
 type Standing = Known<'appStanding'>;
 
@@ -74,23 +76,24 @@ function isToldApart(report: AppReport): boolean {
   return isLooping(report) || hasFailedDeploy(report);
 }
 
-/** The allocator still offers what the limit does not cover, such as memory alone, so its verdicts do not show this. */
-function limitInTheWay(facts: Facts, { id, role }: AppReport): Pick<Conclusion, 'summary' | 'fix'> | undefined {
+/** Only of the resources that are there: a limit that does not name one is not a limit of 0. */
+function amountsNamed(resources = Resources.EMPTY): Record<string, number> {
+  return Object.fromEntries(resources.items.map(({ kind }) => [kind.name, fromMilli(resources.scalar(kind.name))]));
+}
+
+/** The allocator's verdicts miss this, because a role at its limit of cpus is still offered memory. */
+function quotaWait(facts: Facts, { id, role }: AppReport): string | undefined {
   const definition = facts.of('definition').find(({ workload }) => workload.id === id);
-  const asked = Object.entries(scalarsOf(definition?.workload.amounts ?? {}));
-  for (const quota of facts.of('quota')) {
-    const { limits, consumed } = quota;
-    if (!limits || !consumed || ![role, ...ancestorRoles(role)].includes(quota.role)) continue;
-    for (const [name, amount] of asked) {
-      const [used, limit] = [consumed.scalar(name), limits.scalar(name)];
-      if (limit === 0 || used + amount <= limit) continue;
-      return {
-        summary: `Each needs ${name} ${fromMilli(amount)}, and role '${quota.role}' already uses ${fromMilli(used)} of its limit of ${fromMilli(limit)}.`,
-        fix: `Raise the limit with 'mesosctl quota set ${quota.role} --limit', or run less in that role.`,
-      };
-    }
-  }
-  return undefined;
+  const quotas = facts
+    .of('quota')
+    .filter(({ consumed }) => consumed !== undefined)
+    .map((quota) => ({
+      name: quota.role,
+      guarantee: amountsNamed(quota.guarantees),
+      limit: amountsNamed(quota.limits),
+      consumed: amountsNamed(quota.consumed),
+    }));
+  return definition && describeQuotaWait(needsOf(definition.workload, role), quotas);
 }
 
 function* standings(facts: Facts): Generator<Conclusion> {
@@ -98,13 +101,13 @@ function* standings(facts: Facts): Generator<Conclusion> {
     const { id, state, version, ready, instances, waiting, runs, failed_at } = fact.report;
     const lastRun = runs.findLast(({ ended_at }) => ended_at !== null);
     if (waiting && state === 'waiting') {
-      const limit = waiting.has_room ? limitInTheWay(facts, fact.report) : undefined;
-      const reason = limit?.summary ?? waiting.reason.replaceAll(/\n */g, ' ');
+      const quota = waiting.has_room ? quotaWait(facts, fact.report) : undefined;
+      const reason = quota ?? waiting.reason.replaceAll(/\n */g, ' ');
       const summary = `App ${id} has had ${waiting.count} of its tasks waiting for ${waiting.duration_seconds} s. ${reason}`;
       const fix = waiting.has_room
         ? "See who holds the offers with 'mesosctl offer list', and the role's limit with 'mesosctl role list'."
         : 'They start as soon as that clears. In an update old instances keep their room until new ones are ready, unless upgradeStrategy.minimumHealthCapacity is below 1.';
-      yield { severity: 'warning', summary, fix: limit?.fix ?? fix, from: [fact], about: `${id} waits` };
+      yield { severity: 'warning', summary, fix: quota ? CHANGE_QUOTA : fix, from: [fact], about: `${id} waits` };
     }
     if (lastRun?.state === 'failed' && failed_at !== null) {
       yield failed(fact, `The latest run of app ${id} has failed.`, `'mesosctl app run ${id}' tries again.`);
