@@ -13,6 +13,9 @@ const USUAL_PORTS = [DAEMON_PORTS, ...TASK_PORTS].flat();
 
 const ADDRESS = /(?<=(?:localhost|127\.0\.0\.1):)\d+/g;
 
+/** Remarks that come from starting the agents one at a time, or from a machine that is busy with other tests. */
+const OUR_OWN_DOING = /^(Running daemons keep their flags|mesosctl: Waiting for an offer).*\n/gm;
+
 /** The tests need nothing installed but Node. */
 const CURL_IF_MISSING = `hash curl 2>/dev/null || curl() { node -e 'http.get(process.argv[1], (reply) => reply.pipe(process.stdout))' "http://$1"; }`;
 
@@ -52,7 +55,7 @@ export class Reader {
       /\b\d{5}\b/g,
       (port) => USUAL_PORTS[port - this.firstPort] ?? port,
     );
-    return { code, screen: screen.replace(/^Running daemons keep their flags.*\n/m, '') };
+    return { code, screen: screen.replaceAll(OUR_OWN_DOING, '') };
   }
 
   #start(command: string) {
