@@ -12,6 +12,7 @@ test.each([
   ['agent ls', "Did you mean 'mesosctl agent list'?"],
   ['task list --stat running', 'Did you mean --state?'],
   ['task list --state runing', 'Did you mean running?'],
+  ['task list --context a --master b', '--master cannot be used with --context'],
   ['task list extra', 'Unexpected argument: extra'],
   ['task show', 'For example: mesosctl task show'],
   ['task wait x --timeout soon', "--timeout: 'soon' is not a duration"],

@@ -58,3 +58,10 @@ test('a cluster is named once, gets its own secret only, and is named in a promp
   ]);
   expect(stdout + stderr).not.toContain('hunter2');
 });
+
+test('a throwaway cluster is used whatever the contexts are, even damaged', async () => {
+  const home = temporaryDirectory();
+  const script = 'mkdir mesosctl; echo { > mesosctl/config.json; mesosctl run --local -- echo hello';
+  const env = { XDG_CONFIG_HOME: home, MESOSCTL_CONTEXT: 'prod' };
+  expect(await shell(script, { cwd: home, env })).toMatchObject({ code: 0, stdout: 'hello\n' });
+});

@@ -32,7 +32,8 @@ export default class ContextRemove extends BaseCommand {
       throw badValue(`The context '${LOCAL_CONTEXT.name}' is always there.`, 'Leave it out. Nothing was removed.');
     const logins = loginsLeftBy(removed, process.env);
     const masters = logins.map(({ master }) => master).join(', ');
-    if (logins.length > 0) await confirm(`delete the login to ${masters}, which takes a token to get back`, flags);
+    const names = removed.map(({ name }) => `'${name}'`).join(', ');
+    if (logins.length > 0) await confirm(`remove ${names} and delete the login to ${masters}`, flags);
 
     const wasCurrent = removed.some(({ name }) => name === contexts.currentName());
     for (const login of logins) new Logins(process.env).remove(login);

@@ -32,7 +32,7 @@ export function explainParseError(error: unknown, { name, flags, example, takesC
     .replace(/\nSee more help with --help$/, '')
     .replace(/^Parsing (--\S+) \n\t/, '$1: ')
     .replace(/^The following errors? occurred:\n\s*/, '')
-    .replace('=true cannot also be provided when using', ' cannot be used with')
+    .replace(/=.* cannot also be provided when using/, ' cannot be used with')
     .replace(/^Missing \d+ required args?:\n(\S+) +/, 'Missing an argument: ');
   if (error instanceof UserError) return new UsageError(message, { code: error.code, nextStep: error.nextStep });
   const help = `'${name} --help' has the details.`;

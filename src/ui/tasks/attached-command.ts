@@ -1,6 +1,7 @@
 // What `run` and `map` share as commands: where their tasks go.
 import { Flags, type Interfaces } from '@oclif/core';
 import { findTarget } from '../../core/client/contexts/target.js';
+import { masterAt } from '../../core/client/master-endpoint.js';
 import { Operator } from '../../core/client/operator.js';
 import { masterFlags } from '../flags.js';
 
@@ -18,7 +19,10 @@ export async function withMaster<T>(
   if (!flags.local) return work(Operator.of(await findTarget(flags)));
   const cluster = await (await import('../../core/daemon/throwaway-cluster.js')).startThrowawayCluster();
   try {
-    return await work(Operator.at(cluster.master));
+    // The user's contexts and logins are not even read.
+    return await work(
+      new Operator(masterAt(cluster.master, "Try again, or start a cluster with 'mesosctl cluster up'.", {})),
+    );
   } finally {
     await cluster.stop();
   }
