@@ -9,6 +9,7 @@ export default defineConfig({
     exclude: [],
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    isolate: true,
     maxWorkers: 2,
   },
 });
