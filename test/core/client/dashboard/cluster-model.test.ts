@@ -11,9 +11,10 @@ import { id, simulate, wire, withRunningTask } from '../../../support/simulated-
 async function follow(cluster, model = new ClusterModel()) {
   const headers = { 'content-type': JSON_TYPE, accept: PROTOBUF_TYPE };
   const reply = await cluster.request('POST', '/api/v1', '{"type":"SUBSCRIBE"}', headers);
-  const records = new RecordReader();
+  const [records, { master }] = [new RecordReader(), cluster];
   const write = (bytes) => records.push(bytes).forEach((it) => model.apply(decode('mesos.v1.master.Event', it)));
-  reply.open({ write, onClose() {} });
+  // A script can still poke a master that has been replaced, whose stream would be closed by then.
+  reply.open({ write: (bytes) => cluster.master === master && write(bytes), onClose() {} });
   await cluster.pass();
   return model;
 }
