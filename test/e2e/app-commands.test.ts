@@ -65,6 +65,15 @@ test('diagnose names the cause of a crash loop before the loop', async ({ expect
   expect(findings.slice(0, 2).map((finding) => finding.code)).toEqual(['fetch-failed', 'crash-loop']);
 });
 
+test('a rollback after a deploy that was undone says so, and exits 0', async ({ expect }) => {
+  await deploy(service('undone'));
+  expect(await deploy(service('undone', { cmd: 'exit 3' }))).toMatchObject({ code: 1 });
+  expect(await cluster.cli(['app', 'rollback', 'undone'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/already back at version 1[^]*--to/),
+  });
+});
+
 test("app run prints the run's id, and exits with its code", async ({ expect }) => {
   await deploy({ id: 'chore', kind: 'on-demand', cmd: 'exit 7', cpus: 0.1 });
   const { code, stdout } = await cluster.cli(['app', 'run', 'chore']);

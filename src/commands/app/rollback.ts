@@ -7,7 +7,8 @@ import { expandIds, idsArgument } from '../../ui/ids.js';
 export default class AppRollback extends AppChangeCommand {
   static override summary = 'Go back to an earlier version of an app';
   static override description =
-    'It cancels a deployment that has not ended. If there is none, it goes to the last good version that was different.';
+    'It cancels a deployment that has not ended. If there is none, it goes to the last good version that was different. ' +
+    'After a failed deploy, which goes back by itself, it changes nothing unless --to is given.';
   static override examples = ['mesosctl app rollback web', 'mesosctl app rollback web --to 3'];
   static override args = { app: idsArgument('App') };
   static override flags = {

@@ -13,7 +13,13 @@ import { reportError } from '../dispatch/failure.js';
 import { durationFlag, jsonFlag, schedulerFlags } from '../flags.js';
 import { unlessStopped } from '../signals.js';
 import type { Format } from '../presenter.js';
-import { describeFailure, describeStart, describeSuccess, planLines } from '../views/app-changes.js';
+import {
+  describeAlreadyBack,
+  describeFailure,
+  describeStart,
+  describeSuccess,
+  planLines,
+} from '../views/app-changes.js';
 import { DeploymentDisplay } from './deployment-display.js';
 
 export const changeFlags = {
@@ -31,11 +37,16 @@ export const changeFlags = {
 
 type ChangeFlags = Interfaces.InferredFlags<typeof changeFlags>;
 
+/** A rollback that has nothing left to undo is answered with the failed deployment that went back by itself. */
+const isAlreadyBack = ({ changed, state }: ProgressReport): boolean => !changed && state === 'failed';
+
 export abstract class AppChangeCommand extends BaseCommand {
   protected async change(client: AppClient, change: AppChange, flags: ChangeFlags): Promise<void> {
     if (flags['dry-run']) return this.#showPlans(await client.plan(change, flags), flags);
     const presenter = this.presenter(flags);
-    const started = await client.change(change, flags);
+    const answers = await client.change(change, flags);
+    for (const each of answers.filter(isAlreadyBack)) presenter.outcome(each, describeAlreadyBack(each));
+    const started = answers.filter((each) => !isAlreadyBack(each));
     if (!flags.wait) {
       for (const each of started) presenter.outcome(each, each.ended_at ? describeSuccess(each) : describeStart(each));
       return;

@@ -65,6 +65,16 @@ export function describeSuccess(progress: ProgressReport): string {
   return `${what} ${describeStanding(progress)}`;
 }
 
+/** `progress` is of the failed deployment that a rollback had no need to undo. */
+export function describeAlreadyBack(progress: ProgressReport): string {
+  const { app_id, action, version, app } = progress;
+  return [
+    `${app_id} is already back at version ${app.version}: the ${action} to version ${version} failed, and was undone.`,
+    describeStanding(progress),
+    `To go further back, give --to a version from 'mesosctl app history ${app_id}'.`,
+  ].join('\n');
+}
+
 export interface FailureWords {
   readonly code: string;
   readonly headline: string;

@@ -150,7 +150,9 @@ describe('a change', () => {
     const failed = await deploy(web({ cmd: 'crash' }));
     expect(failed).toMatchObject({ state: 'failed', version: 3, serving: [{ version: 2, ready: 2 }] });
     expect((await show()).last_failure).toMatchObject({ version: 3, cause: 'exited with status 1' });
-    expect(await change({ action: 'rollback', ids: ['/web'] })).toMatchObject({ app: { version: 1, failed_at: null } });
+    const rollback = { action: 'rollback', ids: ['/web'] };
+    expect(await change(rollback)).toMatchObject({ id: failed.id, changed: false, app: { version: 2 } });
+    expect(await change({ ...rollback, version: 1 })).toMatchObject({ app: { version: 1, failed_at: null } });
     const { versions, deployments } = await until(client.history('/web'));
     expect(versions.map(({ good }) => good)).toEqual([true, true, false]);
     expect(versions[1]?.changes).toEqual([{ field: 'mem', before: 128, after: 64 }]);

@@ -63,6 +63,19 @@ test('a failed update leaves the last good version serving, and names the task t
   expect(world.parts.apps.get('/web').app.record).toMatchObject({ target: 1, instances: 2 });
 });
 
+test('a rollback after a failed update that went back by itself changes nothing, however often it is asked for', async () => {
+  const world = await serving();
+  world.deploy({ cmd: 'serve 2', instances: 2 });
+  await world.pass(6);
+  const failed = world.deploy({ cmd: 'crash', instances: 2 });
+  await world.pass(5);
+  const before = [...world.parts.tasks.live.keys()];
+  expect([world.change('rollback', '/web'), world.change('rollback', '/web')]).toEqual([failed, failed]);
+  await world.pass(6);
+  expect([...world.parts.tasks.live.keys()]).toEqual(before);
+  expect(world.parts.apps.get('/web').app.record.target).toBe(2);
+});
+
 test('a crash loop backs off, and a new definition starts at once', async () => {
   const world = await simulateScheduler();
   world.deploy({ cmd: 'crash' });

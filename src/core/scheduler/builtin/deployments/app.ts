@@ -49,6 +49,13 @@ export class App {
     return latest?.endedAt === undefined ? latest : undefined;
   }
 
+  /** The latest one, if it tried a new version, failed, and has gone back to the last good version. */
+  get undoneDeployment(): DeploymentRecord | undefined {
+    const latest = this.deployments.at(-1);
+    const isUndone = latest?.state === 'failed' && latest.version !== this.record.target;
+    return isUndone && latest.action !== 'rollback' ? latest : undefined;
+  }
+
   get isBeingDestroyed(): boolean {
     return this.deployment?.action === 'destroy';
   }

@@ -87,9 +87,14 @@ export class Apps {
     return this.#propose(keeper, 'restart', { version: undefined }, options);
   }
 
-  /** Without a number: cancels the deployment under way, or else goes to the last good version that was different. */
+  /**
+   * Without a number: cancels the deployment under way, or else goes to the last good version that was different.
+   * A failed deploy that went back by itself leaves nothing to do, or `deploy || rollback` would downgrade a healthy app.
+   */
   rollback(id: string, number?: number): Proposal {
     const keeper = this.get(id);
+    const done = number === undefined ? keeper.app.undoneDeployment : undefined;
+    if (done) return { ...this.#propose(keeper, 'rollback', {}, { force: true }), done };
     const { record, versions, target, deployment } = keeper.app;
     const { lastGood } = record;
     const isOffCourse = lastGood?.version !== record.target || lastGood.instances !== record.instances;
