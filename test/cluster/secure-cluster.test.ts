@@ -9,6 +9,7 @@ import { logIn, logOut, renewLogin } from '../../src/core/client/trust/logging-i
 import { Logins } from '../../src/core/client/trust/logins.js';
 import { join as joinWith, makeToken, pinMaster } from '../../src/core/client/trust/trust-api.js';
 import { authorityIn, folderIn } from '../../src/core/daemon/tls/cluster-keys.js';
+import { parseMasterFlags } from '../../src/core/flags/master-flags.js';
 import { newKey } from '../../src/core/net/tls/files.js';
 import { parseToken, RENEW_PATH } from '../../src/core/net/tls/joining.js';
 import { encode } from '../../src/core/protocol/protobuf.js';
@@ -195,6 +196,17 @@ test("an operator who may not see every task cannot add an agent, and each of th
   await expect(tokenFor({ role: 'master' }, bob)).rejects.toMatchObject({ code: 'FORBIDDEN' });
   await ask(master.address, RENEW_PATH, { ca: adminsIdentity().ca }, { method: 'POST' });
   expect(await counts()).toEqual([denials + 2, unauthenticated + 1]);
+});
+
+test('a secure start is remembered only if it succeeds', async () => {
+  const other = new Machine(defer);
+  const takenPort = master.address.split(':')[1];
+  expect(await other.run(['master', 'start', '--secure', `--port=${takenPort}`])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(takenPort),
+  });
+  const nextStartOn = (machine) => parseMasterFlags([`--work_dir=${machine.workDirectory('master')}`], {}).flags;
+  expect([other, first].map((machine) => nextStartOn(machine).tls?.source)).toEqual([undefined, 'cluster']);
 });
 
 test('an agent starts again with no token, and is the same agent', async () => {

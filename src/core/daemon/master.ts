@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MasterFlags } from '../flags/master-flags.js';
+import { writeMembership } from '../flags/membership.js';
 import { Registry, REGISTRY_FORMAT } from '../master/registry.js';
 import { Metrics } from '../metrics/metrics.js';
 import { messageOf, UserError } from '../runtime/errors.js';
@@ -45,13 +46,26 @@ async function serve(flags: MasterFlags, log: Logger, store: Store): Promise<Run
   return { address: { ip: flags.ip, port: host.endpoint.port }, ended: ending.ended, stop: () => ending.begin() };
 }
 
-export async function startMaster(flags: MasterFlags, log: Logger): Promise<RunningDaemon> {
-  if (flags.zk) return (await import('./master/elected.js')).startElectedMaster(flags, flags.zk, log);
+async function startLoneMaster(flags: MasterFlags, log: Logger): Promise<RunningDaemon> {
   const store = await openStore(flags);
   try {
     return await serve(flags, log, store);
   } catch (error) {
     await store.close();
+    throw error;
+  }
+}
+
+export async function startMaster(flags: MasterFlags, log: Logger): Promise<RunningDaemon> {
+  const master = flags.zk
+    ? await (await import('./master/elected.js')).startElectedMaster(flags, flags.zk, log)
+    : await startLoneMaster(flags, log);
+  try {
+    // Only now, so that a start that fails does not decide how the next one goes.
+    if (flags.tls?.source === 'cluster') writeMembership(flags.work_dir, { kind: 'master', ip: flags.ip });
+    return master;
+  } catch (error) {
+    await master.stop();
     throw error;
   }
 }

@@ -67,7 +67,6 @@ function addressesOf({ flags: { ip }, advertiseIp, hostname }: Site): string[] {
 export async function masterKeys(site: Site): Promise<ClusterKeys> {
   const folder = folderIn(site.flags.work_dir);
   const [authority, key] = [await authorityIn(folder), folder.key()];
-  writeMembership(site.flags.work_dir, { kind: 'master', ip: site.flags.ip });
   const holder = { role: 'master', name: MASTER_NAME, publicKey: key, addresses: addressesOf(site) } as const;
   // With the CA's own after it, since that is where a machine that joins gets the CA from.
   const issue = async (): Promise<string> => (await authority.issue(holder, systemClock.now())) + authority.cert;
