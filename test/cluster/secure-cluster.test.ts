@@ -16,8 +16,9 @@ import { encode } from '../../src/core/protocol/protobuf.js';
 import { DAY } from '../../src/core/runtime/clock.js';
 import { packageFile } from '../../src/core/runtime/installation.js';
 import { acls } from '../support/acls.js';
-import type { Defer } from '../support/cli.js';
+import { type Defer, startCli } from '../support/cli.js';
 import { freePort } from '../support/cluster.js';
+import { causesIn } from '../support/diagnosing.js';
 import { PlainFramework, scalars } from '../support/plain-framework.js';
 import { Machine } from '../support/secure-machine.js';
 
@@ -196,6 +197,14 @@ test("an operator who may not see every task cannot add an agent, and each of th
   await expect(tokenFor({ role: 'master' }, bob)).rejects.toMatchObject({ code: 'FORBIDDEN' });
   await ask(master.address, RENEW_PATH, { ca: adminsIdentity().ca }, { method: 'POST' });
   expect(await counts()).toEqual([denials + 2, unauthenticated + 1]);
+});
+
+test('an agent with no certificate logs the cause and the cure, and diagnose reads them', async () => {
+  const words = ['agent', 'start', `--master=${master.address}`, `--port=${await freePort()}`];
+  const plain = startCli(words, { env: new Machine(defer).env });
+  await expect.poll(plain.stderr, { timeout: 30_000 }).toMatch(/it speaks only TLS.*--join/);
+  plain.child.kill('SIGUSR1');
+  expect(await causesIn((await plain.ended).stderr)).toContainEqual(expect.stringMatching(/^tls.*only TLS/));
 });
 
 test('a secure start is remembered only if it succeeds', async () => {

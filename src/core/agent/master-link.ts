@@ -1,6 +1,7 @@
 // The agent's standing with its master: which one leads, registration, reregistration and pings.
 import { addressOf, type Pid } from '../net/libprocess/pid.js';
 import type { Actor, Link } from '../net/libprocess/transport.js';
+import { SPEAKS_ONLY_TLS } from '../net/tls/failures.js';
 import { downgrade } from '../protocol/compatibility.js';
 import { MESOS_VERSION } from '../protocol/extensions.js';
 import { MalformedError } from '../protocol/malformed.js';
@@ -56,6 +57,14 @@ export interface MasterLinkOptions {
   onDisconnected(): void;
 }
 
+function describeUnreachable(master: Pid | undefined, failure: string | undefined): string {
+  if (failure !== SPEAKS_ONLY_TLS) return `Cannot reach the master at ${master}; still trying`;
+  return (
+    `Cannot reach a master at ${master}: ${failure}, and this agent has no certificate. ` +
+    "Restart the agent with --join and a token from 'mesosctl cluster token', or with --tls_cert and --tls_key"
+  );
+}
+
 export class MasterLink {
   #info: AgentInfo;
   #state: 'idle' | 'asking' | 'admitted' = 'idle';
@@ -70,6 +79,8 @@ export class MasterLink {
   #timer: Timer | undefined;
   #pingTimeout = PING_TIMEOUT_DEFAULT;
   #linkFailures = 0;
+  /** The last warning about those, which is not repeated. */
+  #linkWarning: string | undefined;
   #isInTouch = false;
 
   constructor(private readonly options: MasterLinkOptions) {
@@ -164,7 +175,7 @@ export class MasterLink {
 
   #keepLink(): void {
     if (!this.pid || this.#link) return;
-    this.#link = this.options.actor.link(this.pid, () => this.#linkBroke());
+    this.#link = this.options.actor.link(this.pid, (failure) => this.#linkBroke(failure));
     this.#linkStamp = Math.max(this.options.clock.now(), this.#linkStamp + 1);
   }
 
@@ -210,11 +221,13 @@ export class MasterLink {
   }
 
   /** A master that is down costs nothing to try, so this wait stays short, and one that returns is found at once. */
-  #linkBroke(): void {
+  #linkBroke(failure: string | undefined): void {
     const { log, backoffFactor } = this.options;
     this.#link = undefined;
     if (this.isAdmitted) return this.#disconnect('Master disconnected! Reregistering as soon as it answers');
-    if (this.#linkFailures === 0) log.warning(`Cannot reach the master at ${this.pid}; still trying`);
+    const warning = describeUnreachable(this.pid, failure);
+    if (this.#linkFailures === 0 || warning !== this.#linkWarning) log.warning(warning);
+    this.#linkWarning = warning;
     const bound = Math.min(BACKOFF_MIN * 2 ** this.#linkFailures++, Math.max(backoffFactor, BACKOFF_MIN));
     this.#after(this.#jittered(bound), () => this.#ask(0));
   }

@@ -1,5 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { TCP_KEEPALIVE_MS } from '../sockets.js';
+import { SPEAKS_ONLY_TLS, TLS_REQUIRED_HEADER } from '../tls/failures.js';
 import type { LinkWatcher } from './transport.js';
 
 /** A peer that has stopped reading is treated as dead, rather than left to fill our memory. */
@@ -37,7 +38,7 @@ function joined(parts: readonly FramePart[]): Buffer {
   return bytes;
 }
 
-/** Our outbound connection to one `ip:port`. Messages are pipelined, and the replies mean nothing and are dropped. */
+/** Our outbound connection to one `ip:port`. Messages are pipelined, and replies are dropped once the first is checked. */
 export class Connection {
   readonly watchers = new Set<{ readonly onBroken: LinkWatcher }>();
   readonly closed: Promise<void>;
@@ -50,6 +51,9 @@ export class Connection {
     // Wine refuses to set this on a socket that has not connected.
     this.#socket.once('connect', () => this.#socket.setKeepAlive(true, TCP_KEEPALIVE_MS));
     this.#socket.setTimeout(IDLE_MS).resume();
+    this.#socket.once('data', (reply: Buffer) => {
+      if (reply.includes(`\r\n${TLS_REQUIRED_HEADER}:`)) failure = SPEAKS_ONLY_TLS;
+    });
     // Whatever went wrong, 'close' follows, and is what the watchers are told of.
     this.#socket.on('error', (error: NodeJS.ErrnoException) => {
       if (error.syscall === 'connect') failure = CONNECT_FAILURES[error.code ?? ''] ?? error.message;

@@ -13,7 +13,7 @@ export interface Sender {
 
 export type MessageHandler<Name extends MessageName> = (message: Messages[Name], from: Pid, sender?: Sender) => void;
 
-/** `failure` says why, if the connection could not be made at all. */
+/** `failure` says why, if the connection could not be made at all, or was turned away with `SPEAKS_ONLY_TLS`. */
 export type LinkWatcher = (failure?: string) => void;
 
 export interface Link {

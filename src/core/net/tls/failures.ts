@@ -10,6 +10,9 @@ export const PLAIN_TO_TLS = 'This port speaks only TLS';
 /** The header by which a client tells that answer from any other 400. */
 export const TLS_REQUIRED_HEADER = 'mesosctl-tls-required';
 
+/** The clause for an end that has given that answer. */
+export const SPEAKS_ONLY_TLS = 'it speaks only TLS';
+
 export const HOW_TO_LOG_IN =
   "Run 'mesosctl cluster login TOKEN', with a token from 'mesosctl cluster token --operator NAME' on the master's machine";
 
@@ -89,7 +92,7 @@ export function tlsFailureOf(error: unknown): TlsFailure | undefined {
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') return wrongName(error);
   if (code === WRONG_ROLE) return { why: messageOf(error), nextStep: 'Check the address and the port.' };
   if (code === TLS_REQUIRED)
-    return { why: 'it speaks only TLS', nextStep: `${HOW_TO_LOG_IN}. With certificates of your own, use https://.` };
+    return { why: SPEAKS_ONLY_TLS, nextStep: `${HOW_TO_LOG_IN}. With certificates of your own, use https://.` };
   const isAlert = messageOf(error).includes(' alert ');
   return isAlert && (code === 'EPROTO' || !FAILURES[code]) ? refusedHandshake(error) : FAILURES[code];
 }
