@@ -35,7 +35,7 @@ function isMarathonApp(members: Members): boolean {
 }
 
 /** A task that has a state is one that a master reports, not one to launch. */
-function isTaskInfo({ resources, task_id, name, command, executor, container, state }: Members): boolean {
+export function isTaskInfo({ resources, task_id, name, command, executor, container, state }: Members): boolean {
   return Boolean(resources?.isList && !state && (task_id ?? (name && (command ?? executor ?? container))));
 }
 

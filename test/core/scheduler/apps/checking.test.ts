@@ -168,6 +168,16 @@ test('the list of problems is bounded, and so is nesting', () => {
 describe('a submitted task', () => {
   const task = (value) => checkTask(fieldOfValue(value, 'body')).definition;
 
+  test('that is a TaskInfo is called one, and its fields are not taken for typos', () => {
+    const resources = [{ name: 'cpus', type: 'SCALAR', scalar: { value: 1 } }];
+    const info = { name: 'backup', task_id: { value: 'b-1' }, resources, command: { value: 'true' } };
+    for (const read of [task, check]) {
+      const complaint = refusal(() => read(info));
+      expect(complaint).toMatch(/is a Mesos TaskInfo.*Marathon's form/);
+      expect(complaint).not.toContain('task_id');
+    }
+  });
+
   test('needs no id, gets no port, and passes again as it is stored', () => {
     const definition = task({ cmd: 'work', instances: 1, retries: 2 });
     expect(definition).toMatchObject({ kind: 'run-once', needs: { task: { ports: [] } }, job: { retries: 2 } });

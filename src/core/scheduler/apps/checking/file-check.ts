@@ -1,6 +1,7 @@
 // Checks every definition in a file, and gives each as the document to store.
 import { posix } from 'node:path';
 import type { Field } from '../../../documents/field.js';
+import { isTaskInfo } from '../definitions.js';
 import type { JsonObject } from '../deployable.js';
 import type { Members } from '../field-values.js';
 import { requestAndDeploy } from '../singularity.js';
@@ -17,6 +18,12 @@ import { SINGULARITY_PATHS, SINGULARITY_RULES } from './singularity-rules.js';
 const DEFINITION_KIBIBYTES_MAX = 256;
 const DEFINITIONS_MAX = 1000;
 const UNNAMED_TASK = 'task';
+
+const TASK_INFO = [
+  "This is a Mesos TaskInfo, and what is expected is a definition in Marathon's form.",
+  'Write it as {"id": "backup", "cmd": "./backup.sh", "cpus": 1, "mem": 256}. ' +
+    "'mesosctl diagnose --spec' checks a TaskInfo as it is.",
+] as const;
 
 const isGroup = ({ apps, groups, pods }: Members): boolean => Boolean(apps ?? groups ?? pods);
 
@@ -70,6 +77,7 @@ export class FileCheck {
     const members = field.isObject ? field.members() : undefined;
     if (!members) this.findings.problem(field, 'This is not a definition.', "Give an object with 'id' and 'cmd'.");
     else if (members.containers?.isList) this.findings.problem(members.containers, ...PODS);
+    else if (!members.cmd && isTaskInfo(members)) this.findings.problem(field, ...TASK_INFO);
     else return members;
     return undefined;
   }
