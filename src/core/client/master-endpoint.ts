@@ -20,6 +20,31 @@ const UNAVAILABLE_STATUSES = [502, 503, 504];
 /** A proxy has had no answer from the master, which may have acted on the request all the same. */
 const NO_ANSWER_STATUSES = [502, 504];
 
+/** What a master that knows of no leader answers, in any release. */
+const NO_LEADER = /^503 No (?:leader|master is currently leading)/;
+
+/** No master could serve a request. */
+export class MasterUnreachableError extends UserError {
+  /** `isLeaderless` if a master did answer, to say that it knows of no leader. */
+  constructor(
+    message: string,
+    nextStep: string,
+    readonly isLeaderless = false,
+  ) {
+    super(message, { code: 'MASTER_UNREACHABLE', nextStep, exitCode: ExitCode.unreachable });
+  }
+}
+
+/** One candidate has answered that it cannot serve now. */
+class Unavailable extends Error {
+  readonly isLeaderless: boolean;
+
+  constructor(refusal: string) {
+    super(`it answered ${refusal}`);
+    this.isLeaderless = NO_LEADER.test(refusal);
+  }
+}
+
 export interface MasterRequest extends HttpRequest {
   readonly once?: Unrepeatable;
 }
@@ -93,6 +118,7 @@ export class MasterEndpoint {
   async request(path: string, request: MasterRequest = {}): Promise<MasterReply> {
     const failures: string[] = [];
     let nextStep: string | undefined;
+    let isLeaderless = false;
     for await (const base of this.#bases(failures, request.signal)) {
       try {
         return await this.#followRedirects(new URL(base + path), path, request);
@@ -100,9 +126,10 @@ export class MasterEndpoint {
         if (error instanceof UserError || request.signal?.aborted) throw error;
         failures.push(`${addressOf(base)}: ${describeNetworkFailure(error)}`);
         nextStep ??= tlsFailureOf(error)?.nextStep;
+        isLeaderless ||= error instanceof Unavailable && error.isLeaderless;
       }
     }
-    throw this.#unreachable(failures.join('; nor at '), nextStep);
+    throw this.#unreachable(failures.join('; nor at '), nextStep, isLeaderless);
   }
 
   /** The error for a reply that broke off after `request` had returned it. */
@@ -121,12 +148,8 @@ export class MasterEndpoint {
     return { ...this.#access, tls: url.startsWith('https:') ? { ...this.#access.tls, serverRole } : undefined };
   }
 
-  #unreachable(whereAndWhy: string, nextStep = this.nextStepIfUnreachable): UserError {
-    return new UserError(`Cannot reach a ${this.what} at ${whereAndWhy}.`, {
-      code: 'MASTER_UNREACHABLE',
-      nextStep,
-      exitCode: ExitCode.unreachable,
-    });
+  #unreachable(whereAndWhy: string, nextStep = this.nextStepIfUnreachable, isLeaderless = false): UserError {
+    return new MasterUnreachableError(`Cannot reach a ${this.what} at ${whereAndWhy}.`, nextStep, isLeaderless);
   }
 
   async #send(url: URL, { once, ...request }: MasterRequest): Promise<IncomingMessage> {
@@ -155,7 +178,7 @@ export class MasterEndpoint {
         if (access.tls && url.protocol !== 'https:') throw new Error('it redirects from https to plain http');
         continue;
       }
-      if (UNAVAILABLE_STATUSES.includes(statusCode)) throw new Error(`it answered ${await describeRefusal(response)}`);
+      if (UNAVAILABLE_STATUSES.includes(statusCode)) throw new Unavailable(await describeRefusal(response));
       if (statusCode === 401) throw credentialsRefused(this.what, addressOf(url), await describeRefusal(response));
       if (url.href.endsWith(path)) this.#leader = leaderIn(url, first, path);
       return { response, url, access };

@@ -78,6 +78,16 @@ test('when none can serve, the error says why for each', async () => {
   });
 });
 
+test.each([
+  [503, 'No leader elected', true],
+  [503, 'No master is currently leading', true],
+  [503, 'Master has not finished recovery', false],
+  [502, 'No leader elected', false],
+])('after %d %s, isLeaderless is %s', async (status, body, isLeaderless) => {
+  const candidates = `${await answering(status, body)},127.0.0.1:${await freePort()}`;
+  await expect(findMaster(candidates, {}).request('/state')).rejects.toMatchObject({ isLeaderless });
+});
+
 test('a master that never answers is given up on', async () => {
   const endpoint = findMaster(await serve(() => {}), {});
   await expect(endpoint.request('/health', { timeout: 50 })).rejects.toThrow('no answer');

@@ -1,10 +1,9 @@
 // Reads a running cluster into facts. It subscribes to nothing and changes nothing.
 import { AppClient } from '../../../client/apps/app-client.js';
-import type { MasterEndpoint } from '../../../client/master-endpoint.js';
+import { type MasterEndpoint, MasterUnreachableError } from '../../../client/master-endpoint.js';
 import type { TaskDirectory } from '../../../client/tasks/task-directory.js';
 import { Ranges } from '../../../resources/ranges.js';
 import { type Clock, SECOND } from '../../../runtime/clock.js';
-import { UserError } from '../../../runtime/errors.js';
 import { counted } from '../../../runtime/plurals.js';
 import { listeningPorts } from '../../../runtime/procfs.js';
 import type { Facts } from '../../facts/facts.js';
@@ -66,8 +65,7 @@ async function look(
     await new Promise<void>((resolve) => clock.after(secondLookAfter, resolve));
     return { state: await master.state(), earlier: state };
   } catch (error) {
-    if (error instanceof UserError && /answered 503 No (?:leader|master is currently leading)/.test(error.message))
-      return undefined;
+    if (error instanceof MasterUnreachableError && error.isLeaderless) return undefined;
     throw error;
   }
 }
