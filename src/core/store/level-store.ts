@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ClassicLevel } from 'classic-level';
 import { codeOf, messageOf, UserError } from '../runtime/errors.js';
+import { syncDirectory } from '../runtime/sync-directory.js';
 import { formatText, type StoreFormat, unknownFormat } from './formats.js';
 import { type Batch, GroupCommit } from './group-commit.js';
 import { FORMAT_KEY } from './keys.js';
@@ -152,10 +153,16 @@ const draftOf = (directory: string): string => `${directory}.new`;
 /** Where it keeps the old one, until the next time. */
 const formerPlaceOf = (directory: string): string => `${directory}.old`;
 
+async function putDraftInPlace(directory: string): Promise<void> {
+  await rename(draftOf(directory), directory);
+  // Or a power cut could bring the old store back, and lose all that has been written to the new one.
+  syncDirectory(dirname(directory));
+}
+
 /** A replacement ends with two renames. A crash between them leaves no store in place, which must not pass for a new one. */
 async function finishReplacement(directory: string): Promise<void> {
   if (existsSync(directory) || !existsSync(draftOf(directory)) || !existsSync(formerPlaceOf(directory))) return;
-  await rename(draftOf(directory), directory);
+  await putDraftInPlace(directory);
 }
 
 /** Also locks `directory` against other processes until the store is closed. */
@@ -205,7 +212,7 @@ export async function replaceLevelStore(
       await rm(formerPlaceOf(directory), { recursive: true, force: true });
       await rename(directory, formerPlaceOf(directory));
     }
-    await rename(draft, directory);
+    await putDraftInPlace(directory);
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

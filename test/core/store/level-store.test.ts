@@ -1,6 +1,7 @@
-import { renameSync } from 'node:fs';
+import fs, { renameSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openLevelStore, replaceLevelStore } from '../../../src/core/store/level-store.js';
 import { temporaryDirectory } from '../../support/cli.js';
 
@@ -51,4 +52,21 @@ test('a replacement that a crash stopped between its two renames is finished, an
   for (const text of ['old', 'new']) await replaceLevelStore(directory, FORMAT, new Map([['a/1', Buffer.from(text)]]));
   renameSync(directory, `${directory}.new`);
   expect(texts(await (await open(directory)).read('a/'))).toEqual(['1=new']);
+});
+
+test('a replacement syncs the parent directory once the new store is in place', async () => {
+  const parent = temporaryDirectory();
+  const directory = join(parent, 'store');
+  await replaceLevelStore(directory, FORMAT, new Map());
+  const listingsSynced = [];
+  const fsync = vi.spyOn(fs, 'fsyncSync').mockImplementation((descriptor) => {
+    if (fs.fstatSync(descriptor).ino === fs.statSync(parent).ino) listingsSynced.push(fs.readdirSync(parent).sort());
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    fsync.mockRestore();
+    syncBuiltinESMExports();
+  });
+  await replaceLevelStore(directory, FORMAT, new Map());
+  expect(listingsSynced).toEqual([['store', 'store.old']]);
 });

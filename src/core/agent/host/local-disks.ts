@@ -1,12 +1,9 @@
 // Persistent volumes on this machine's file systems.
 import {
   chownSync,
-  closeSync,
   existsSync,
-  fsyncSync,
   lstatSync,
   mkdirSync,
-  openSync,
   readlinkSync,
   realpathSync,
   rmdirSync,
@@ -19,7 +16,7 @@ import { dirname, join, resolve } from 'node:path';
 import { badValue } from '../../flags/bad-value.js';
 import type { Resources } from '../../resources/resources.js';
 import { messageOf } from '../../runtime/errors.js';
-import { IS_WINDOWS } from '../../runtime/platform.js';
+import { syncDirectory } from '../../runtime/sync-directory.js';
 import type { Disks, VolumePlace } from '../host.js';
 import { isInside } from '../sandbox-paths.js';
 import { removeTree } from './remove-tree.js';
@@ -36,16 +33,6 @@ function attempt(action: string, path: string, step: () => void): void {
     step();
   } catch (cause) {
     throw failure(action, path, cause);
-  }
-}
-
-function syncDirectory(path: string): void {
-  if (IS_WINDOWS) return;
-  const descriptor = openSync(path, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }
 
