@@ -6,13 +6,6 @@ import { MASTER_FLAGS } from '../flags/master-flags.js';
 import type { Daemon } from './facts/hosts.js';
 
 const SPELLINGS = { master: spellingsOf(MASTER_FLAGS), agent: spellingsOf(AGENT_FLAGS) };
-/** These are in our tables, and Apache Mesos would refuse them. */
-// prettier-ignore
-const ONLY_OURS = new Set([
-  'apache_mesos_master', 'cgroups_pids_limit', 'insecure', 'join', 'max_tasks_per_offer', 'output_rotate_count',
-  'output_rotate_size', 'output_watch_interval', 'revocable_resources', 'secure', 'tls_ca', 'tls_cert', 'tls_key',
-  'tls_mutual',
-]);
 /** These belong to the program, and are in no table. */
 const OF_PROGRAM = { mesos: ['help', 'version'], mesosctl: ['help', 'version', 'detach', 'json'] };
 
@@ -44,7 +37,7 @@ const REMOVED: Readonly<Record<Daemon, ReadonlyMap<string, Removal>>> = {
 };
 
 export function flagNamesOf(daemon: Daemon, isMesosctl: boolean): string[] {
-  const inTable = [...SPELLINGS[daemon].keys()].filter((name) => isMesosctl || !ONLY_OURS.has(name));
+  const inTable = [...SPELLINGS[daemon]].flatMap(([name, { spec }]) => (isMesosctl || !spec.isOnlyOurs ? name : []));
   return [...inTable, ...OF_PROGRAM[isMesosctl ? 'mesosctl' : 'mesos']];
 }
 

@@ -4,7 +4,7 @@ import { attributes, masterAddress, resources, revocableResources, role } from '
 import { AGENT_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './groups/authentication-flags.js';
 import { COMMON_FLAGS, refuseOpenAddress } from './groups/common-flags.js';
 import { DOCKER_FLAGS } from './groups/docker-flags.js';
-import { flag, formerly, ignored, optional, refused, type FlagValues } from './flag-table.js';
+import { flag, formerly, ignored, optional, ours, refused, type FlagValues } from './flag-table.js';
 import type { ParsedFlags } from './parse-flags.js';
 import { stateDirectory } from './state-directory.js';
 import { parseFlagsWithTls, type WithTls } from './groups/tls-flags.js';
@@ -35,12 +35,12 @@ export const AGENT_FLAGS = {
   work_dir: flag(directory, ({ env }) => join(stateDirectory(env), 'agent'), 'Where state and sandboxes are kept [default: $XDG_STATE_HOME/mesosctl/agent]'),
   default_role: flag(role, '*', 'The role that resources are reserved for when they name none'),
   resources: flag(resources, '', "What to offer, as 'cpus:4;mem:8192;ports:[31000-32000]' or JSON. What is left out is detected"),
-  revocable_resources: flag(revocableResources, '', "What to offer on top of that to frameworks that take revocable resources, as 'cpus:4'"),
+  revocable_resources: ours(flag(revocableResources, '', "What to offer on top of that to frameworks that take revocable resources, as 'cpus:4'")),
   attributes: flag(attributes, '', "Facts that constraints can match, as 'rack:r1;level:3'"),
   isolation: flag(listOf(text), ISOLATION_DEFAULT, "What to enforce. Another platform's names map to this one's"),
   cgroups_enable_cfs: flag(boolean, 'false', 'Cap each task at its cpus, rather than only share out a busy machine by them'),
   cgroups_limit_swap: flag(boolean, 'false', "Count swap against a task's mem"),
-  cgroups_pids_limit: flag(integer(0, PIDS_MAX), '4096', 'How many processes and threads cgroups/pids lets a task have, or 0 for any number'),
+  cgroups_pids_limit: ours(flag(integer(0, PIDS_MAX), '4096', 'How many processes and threads cgroups/pids lets a task have, or 0 for any number')),
   cgroups_hierarchy: flag(directory, '/sys/fs/cgroup', 'Where cgroups are mounted'),
   cgroups_root: flag(text, 'mesos', "How the name starts of the cgroup that holds this agent's tasks, beneath its own"),
   cgroups_destroy_timeout: flag(duration, '1mins', 'How long to keep trying to remove the cgroup of a task that has ended'),
@@ -55,9 +55,9 @@ export const AGENT_FLAGS = {
   gc_delay: flag(duration, '1weeks', 'The longest that the sandbox of an ended task is kept'),
   gc_disk_headroom: flag(share, '0.1', 'The share of the disk to keep free by collecting sandboxes sooner'),
   disk_watch_interval: flag(positiveDuration, '1mins', 'How often to measure the disk, and collect sandboxes by it'),
-  output_rotate_size: flag(size, '32MB', "The size at which a running task's stdout or stderr is rotated, or 0B for never"),
-  output_rotate_count: flag(integer(1), '4', 'How many rotated pieces of each to keep'),
-  output_watch_interval: flag(positiveDuration, '10secs', 'How often to look for output to rotate'),
+  output_rotate_size: ours(flag(size, '32MB', "The size at which a running task's stdout or stderr is rotated, or 0B for never")),
+  output_rotate_count: ours(flag(integer(1), '4', 'How many rotated pieces of each to keep')),
+  output_watch_interval: ours(flag(positiveDuration, '10secs', 'How often to look for output to rotate')),
   switch_user: flag(boolean, 'true', 'Run each task as its own user, rather than as the user of the agent'),
   recovery_timeout: flag(duration, '15mins', 'How long checkpointed tasks outlive a stopped agent'),
   recover: flag(oneOf('reconnect', 'cleanup'), 'reconnect', "What to do with the tasks of an earlier run. 'cleanup' kills them and exits"),

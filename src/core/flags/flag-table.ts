@@ -11,6 +11,8 @@ interface Line<T> {
   readonly type: ValueType<T>;
   /** An older name that Mesos still takes. */
   readonly alias?: string;
+  /** Apache Mesos has no such flag, and would refuse it. */
+  readonly isOnlyOurs?: boolean;
 }
 
 export interface ImplementedFlag<T> extends Line<T> {
@@ -66,4 +68,9 @@ export function refused(type: ValueType<unknown> = text, ...harmless: string[]):
 
 export function formerly<Spec extends FlagSpec>(alias: string, spec: Spec): Spec {
   return { ...spec, alias };
+}
+
+/** Marks a flag that mesosctl adds to Apache Mesos's. */
+export function ours<Spec extends FlagSpec>(spec: Spec): Spec {
+  return { ...spec, isOnlyOurs: true };
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { MASTER_PORT_DEFAULT } from './addresses.js';
 import { MASTER_AUTHENTICATION_FLAGS, requireCredentials, unsetAmong } from './groups/authentication-flags.js';
 import { COMMON_FLAGS, refuseOpenAddress } from './groups/common-flags.js';
-import { flag, formerly, ignored, optional, refused, type FlagValues } from './flag-table.js';
+import { flag, formerly, ignored, optional, ours, refused, type FlagValues } from './flag-table.js';
 import type { ParsedFlags } from './parse-flags.js';
 import { REMOVAL_FLAGS } from './groups/removal-flags.js';
 import { minimums, roleSet, weights } from './sharing-value-types.js';
@@ -50,7 +50,7 @@ export const MASTER_FLAGS = {
   offer_constraints_re2_max_program_size: flag(integer(1), '100', 'How complex a regular expression in an offer constraint may be'),
   root_submissions: flag(boolean, 'true', 'Admit frameworks whose user is root'),
   rate_limits: optional(document, "How many calls a second each principal's frameworks may make"),
-  max_tasks_per_offer: optional(integer(1), 'The most tasks that the built-in scheduler launches on one offer'),
+  max_tasks_per_offer: ours(optional(integer(1), 'The most tasks that the built-in scheduler launches on one offer')),
   ...MASTER_AUTHENTICATION_FLAGS,
   ...COMMON_FLAGS,
   zk: optional(electionUrl, 'Elect a leader and keep state in ZooKeeper: zk://[user:password@]host:port,.../path, or file:///path/to/that'),

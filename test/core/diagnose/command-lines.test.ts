@@ -101,6 +101,7 @@ describe('flags and resource names', () => {
     ['mesos-agent --master=m:5050 --docker_puller=local', /^unknown-flag.*removed in Mesos 0.27.0.*--docker_registry/],
     ['mesos-master --work-dir=/w', /^unknown-flag.*Write --work_dir in place of --work-dir/],
     ['mesos-slave --master=m:5050 --quorum=2', /^unknown-flag.*--quorum.*flag of the master/],
+    ['mesos-agent --master=m:5050 --output_rotate_size=1MB', /^unknown-flag.*Only mesosctl/],
     ['mesos-master --insecure', /^unknown-flag.*Only mesosctl/],
     ['mesosctl master start --hooks=x', /^unknown-flag.*--hooks.*does not implement/],
     ["Failed to load unknown flag 'isolaton'\n\nUsage: mesos-slave [options]", /^unknown-flag: The agent.*--isolation/],

@@ -1,6 +1,6 @@
 // The flags that say who must prove who they are, and with what.
 import { badUsage } from '../bad-value.js';
-import { flag, formerly, ignored, optional } from '../flag-table.js';
+import { flag, formerly, ignored, optional, ours } from '../flag-table.js';
 import { parseSecretPath } from '../secrets.js';
 import type { WithTls } from './tls-flags.js';
 import { boolean, oneOf, positiveDuration, type ValueType } from '../value-types.js';
@@ -49,7 +49,7 @@ export const AGENT_AUTHENTICATION_FLAGS = {
   ...HTTP_FLAGS,
   credential: optional(secretFile, 'The principal and secret by which this agent and its master know each other'),
   authenticatee: flag(oneOf('crammd5'), 'crammd5', 'How this agent proves who it is'),
-  apache_mesos_master: flag(boolean, 'false', 'With --credential, take unsigned messages, as Apache Mesos sends, from whoever claims to be the master'),
+  apache_mesos_master: ours(flag(boolean, 'false', 'With --credential, take unsigned messages, as Apache Mesos sends, from whoever claims to be the master')),
   authenticate_http_executors: flag(boolean, 'false', 'Give each custom executor a token, and require it for the executor API'),
   jwt_secret_key: formerly('executor_secret_key', optional(secretFile, "The key that signs executors' tokens [default: one made in the work directory]")),
   authentication_backoff_factor: ignored(),

@@ -1,7 +1,7 @@
 // The flags that the daemons share.
 import { UsageError } from '../../runtime/errors.js';
 import { isLoopback, LOOPBACK_IP } from '../addresses.js';
-import { flag, ignored, optional, refused, type FlagValues } from '../flag-table.js';
+import { flag, ignored, optional, ours, refused, type FlagValues } from '../flag-table.js';
 import { domain } from '../sharing-value-types.js';
 import { TLS_FLAGS, type WithTls } from './tls-flags.js';
 import { boolean, directory, document, fixedPort, hostname, ipAddress, oneOf } from '../value-types.js';
@@ -9,7 +9,7 @@ import { boolean, directory, document, fixedPort, hostname, ipAddress, oneOf } f
 // prettier-ignore
 export const COMMON_FLAGS = {
   ip: flag(ipAddress, LOOPBACK_IP, 'The address to listen on. Any but a loopback one needs authentication, or --insecure'),
-  insecure: flag(boolean, 'false', 'Listen beyond loopback, although anyone who can connect can then run commands'),
+  insecure: ours(flag(boolean, 'false', 'Listen beyond loopback, although anyone who can connect can then run commands')),
   acls: optional(document, 'Who may do and see what'),
   hostname: optional(hostname, 'The name that others are told to reach this machine by'),
   hostname_lookup: flag(boolean, 'true', 'Without --hostname, look the name up rather than use the IP address'),

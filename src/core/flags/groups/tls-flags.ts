@@ -1,6 +1,6 @@
 // How a daemon comes by its certificate: from its cluster's own CA, or from files that the user names.
 import { badUsage } from '../bad-value.js';
-import { flag, type FlagTable, type FlagValues, optional } from '../flag-table.js';
+import { flag, type FlagTable, type FlagValues, optional, ours } from '../flag-table.js';
 import { findGivenFlags } from '../given-flags.js';
 import { type Membership, readMembership, tlsDirectoryIn } from '../membership.js';
 import { type ParsedFlags, parseFlags } from '../parse-flags.js';
@@ -12,14 +12,14 @@ const token: ValueType<string> = { placeholder: 'TOKEN', parse: (text) => text, 
 
 // prettier-ignore
 export const TLS_FLAGS = {
-  join: optional(token, "Join a secure cluster, once, with a token from 'cluster token'. Also -, file://PATH or $MESOS_JOIN"),
-  tls_cert: optional(pemFile, 'Speak only TLS, with this certificate of your own'),
-  tls_key: optional(pemFile, 'The key of --tls_cert'),
-  tls_ca: optional(pemFile, "The authorities that other daemons' certificates must come from [default: the system's]"),
-  tls_mutual: flag(boolean, 'false', 'Require a certificate from --tls_ca of every caller'),
+  join: ours(optional(token, "Join a secure cluster, once, with a token from 'cluster token'. Also -, file://PATH or $MESOS_JOIN")),
+  tls_cert: ours(optional(pemFile, 'Speak only TLS, with this certificate of your own')),
+  tls_key: ours(optional(pemFile, 'The key of --tls_cert')),
+  tls_ca: ours(optional(pemFile, "The authorities that other daemons' certificates must come from [default: the system's]")),
+  tls_mutual: ours(flag(boolean, 'false', 'Require a certificate from --tls_ca of every caller')),
 };
 
-export const SECURE_FLAG = optional(boolean, 'Use mutual TLS, with a CA that is made on the first start');
+export const SECURE_FLAG = ours(optional(boolean, 'Use mutual TLS, with a CA that is made on the first start'));
 
 export type TlsChoice =
   | (TlsFiles & { readonly source: 'files' })
