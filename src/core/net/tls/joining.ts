@@ -49,6 +49,7 @@ export interface JoinToken {
   readonly secret: string;
 }
 
+const TOKEN_VERSION = /^mesosctl(\d{1,4}):/;
 const TOKEN = /^mesosctl1:([a-z]+):([\d.]{7,15}:\d{1,5}):([\w-]{43}):([\w-]{32})$/;
 
 export function fingerprintOf(der: Uint8Array): string {
@@ -61,6 +62,13 @@ export function formatToken({ role, master, fingerprint, secret }: JoinToken): s
 
 /** The complaint does not repeat the text, which may be most of a secret. */
 export function parseToken(text: string): JoinToken {
+  const version = Number(TOKEN_VERSION.exec(text.trim())?.[1]);
+  if (version > 1) {
+    throw new UsageError(`That join token is from a newer mesosctl: its format is ${version}, and this one reads 1.`, {
+      code: 'BAD_TOKEN',
+      nextStep: "Upgrade mesosctl on this machine to the master's version, and use the token again.",
+    });
+  }
   const [, word, master, fingerprint, secret] = TOKEN.exec(text.trim()) ?? [];
   const role = ROLES.find((each) => each === word);
   if (role && master && fingerprint && secret && URL.canParse(`https://${master}`))
