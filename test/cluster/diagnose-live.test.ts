@@ -11,6 +11,7 @@ import { systemClock } from '../../src/core/runtime/system.js';
 import { cli } from '../support/cli.js';
 import { causesIn } from '../support/diagnosing.js';
 import { freePort, startCluster, TestCluster } from '../support/cluster.js';
+import { claimPorts } from '../support/ports.js';
 
 const WAIT = { timeout: 45_000, interval: 100 };
 
@@ -54,10 +55,14 @@ const scalar = (name, value) => ({ name, type: 'SCALAR', scalar: { value } });
 
 describe('a healthy cluster', () => {
   const cluster = new TestCluster();
+  /** Each agent offers ten ports, starting at one of these. */
+  let firstPorts: number[];
   beforeAll(async () => {
-    // No other test offers or binds these.
-    const agents = [10_100, 10_200].map((begin) => ({ resources: `cpus:2;mem:1024;ports:[${begin}-${begin + 9}]` }));
+    const { first, release } = await claimPorts(20);
+    firstPorts = [first, first + 10];
+    const agents = firstPorts.map((begin) => ({ resources: `cpus:2;mem:1024;ports:[${begin}-${begin + 9}]` }));
     await cluster.start({ agents });
+    return release;
   });
   afterAll(() => cluster.stop());
 
@@ -124,14 +129,16 @@ describe('a healthy cluster', () => {
   });
 
   test("a task's own port is no conflict, and a refused launch learns who holds it", async () => {
-    const listen = `require('net').createServer().listen(10103, '127.0.0.1', () => console.log('up'))`;
-    await run('web', '--port', '10103', '--', process.execPath, '-e', listen);
+    const [begin] = firstPorts;
+    const port = begin + 3;
+    const listen = `require('net').createServer().listen(${port}, '127.0.0.1', () => console.log('up'))`;
+    await run('web', '--port', String(port), '--', process.execPath, '-e', listen);
     expect(await problems(cluster)).toEqual([]);
 
     const { link, offers } = await scheduler(cluster, { name: 'counter' });
     const agentId = await cluster.agents[0].agentId();
     const { id, agent_id } = await vi.waitUntil(() => offers.find((offer) => offer.agent_id.value === agentId), WAIT);
-    const wanted = { name: 'ports', type: 'RANGES', ranges: { range: [{ begin: 10_100, end: 10_103 }] } };
+    const wanted = { name: 'ports', type: 'RANGES', ranges: { range: [{ begin, end: port }] } };
     const task = {
       name: 'db',
       task_id: { value: 'db-1' },
@@ -143,11 +150,18 @@ describe('a healthy cluster', () => {
       type: 'ACCEPT',
       accept: { offer_ids: [id], operations: [{ type: 'LAUNCH', launch: { task_infos: [task] } }] },
     });
-    await eventually(cluster, {}, 'port-range-conflict', /port 10103.*held by task 'run-\S+' of mesosctl run/);
+    await eventually(
+      cluster,
+      {},
+      'port-range-conflict',
+      new RegExp(`port ${port}.*held by task 'run-\\S+' of mesosctl run`),
+    );
     expect(await problems(cluster, { task: 'db-1' })).toEqual([
       expect.stringMatching(/^port-range-conflict: /),
       expect.stringMatching(/^task-status: .*TASK_ERROR/),
-      expect.stringMatching(/^task-does-not-fit: .*port 10103 is not free.*port 10100 is not among its ports/),
+      expect.stringMatching(
+        new RegExp(`^task-does-not-fit: .*port ${port} is not free.*port ${begin} is not among its ports`),
+      ),
     ]);
     expect(await problems(cluster, { task: 'web' })).toEqual([]);
   });
@@ -206,11 +220,18 @@ describe('a healthy cluster', () => {
   });
 
   test('an offered port that another process has bound is named', async () => {
-    const server = createServer().listen(10_207, '127.0.0.1');
+    const [, begin] = firstPorts;
+    const port = begin + 7;
+    const server = createServer().listen(port, '127.0.0.1');
     onTestFinished(() => void server.close());
     await once(server, 'listening');
-    const found = await eventually(cluster, {}, 'port-range-conflict', /Another process listens on port 10207,/);
-    expect(found.fix).toContain('ports:[10200-10206,10208-10209]');
+    const found = await eventually(
+      cluster,
+      {},
+      'port-range-conflict',
+      new RegExp(`Another process listens on port ${port},`),
+    );
+    expect(found.fix).toContain(`ports:[${begin}-${port - 1},${port + 1}-${begin + 9}]`);
   });
 
   test('--task knows a task that is queued in the built-in scheduler, and says what it waits for', async () => {
