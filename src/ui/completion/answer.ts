@@ -23,6 +23,10 @@ export interface Question {
   readonly replaced: string;
 }
 
+function assignmentsIn(words: readonly string[]): Record<string, string> {
+  return Object.fromEntries(words.map((word) => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]));
+}
+
 export async function answer({ shell, line, replaced }: Question, commands: readonly Described[]): Promise<string[]> {
   const { commands: typedCommands, quote } = splitLine(line);
   const words = typedCommands.at(-1) ?? [];
@@ -33,7 +37,8 @@ export async function answer({ shell, line, replaced }: Question, commands: read
   const pathKind = PATH_KINDS[placeholder];
   if (pathKind) return [pathKind];
 
-  const flags = { ...given, credential: given.credential?.replace(/^~(?=\/)/, homedir) };
+  const env = { ...process.env, ...assignmentsIn(words.slice(0, program)) };
+  const flags = { ...given, env, credential: given.credential?.replace(/^~(?=\/)/, homedir) };
   const entries = expected.entries ?? (await valuesOf(placeholder, flags, typed.slice(prefix.length)));
   const kept = typed.length - unquoted(quote + replaced).length;
   // Whoever can start a task chooses its name. The other shells do their own quoting.
@@ -42,5 +47,7 @@ export async function answer({ shell, line, replaced }: Question, commands: read
   const fitting = entries
     .map(({ name, summary }) => ({ name: prefix + name, summary }))
     .filter(({ name }) => name !== '' && name.startsWith(typed) && name === printable(name));
-  return ['words', ...new Set(fitting.slice(0, WORDS_MAX).map(lineOf))];
+  // Readline drops a quotation mark that doubles the open one, which would leave the rest of the word unquoted.
+  const isSafe = (each: string): boolean => shell !== 'bash' || quote === '' || !each.startsWith(quote);
+  return ['words', ...new Set(fitting.slice(0, WORDS_MAX).map(lineOf).filter(isSafe))];
 }

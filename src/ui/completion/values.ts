@@ -3,13 +3,16 @@ import type { Target, TargetFlags } from '../../core/client/contexts/target.js';
 import type { Operator } from '../../core/client/operator.js';
 import type { Entry } from '../help/outline.js';
 
-type Source = (flags: TargetFlags, typed: string) => Promise<Entry[]>;
+type Source = (flags: Aim, typed: string) => Promise<Entry[]>;
 
-async function targetOf(flags: TargetFlags): Promise<Target> {
-  return (await import('../../core/client/contexts/target.js')).findTarget(flags);
+/** What decides the cluster that the line would go to. */
+type Aim = TargetFlags & { readonly env: NodeJS.ProcessEnv };
+
+async function targetOf(flags: Aim): Promise<Target> {
+  return (await import('../../core/client/contexts/target.js')).findTarget(flags, flags.env);
 }
 
-async function operatorOf(flags: TargetFlags): Promise<Operator> {
+async function operatorOf(flags: Aim): Promise<Operator> {
   return (await import('../../core/client/operator.js')).Operator.of(await targetOf(flags));
 }
 
@@ -76,7 +79,8 @@ const SOURCES: Readonly<Record<string, Source>> = {
   },
 };
 
-export async function valuesOf(placeholder: string, flags: TargetFlags, typed: string): Promise<Entry[]> {
+export async function valuesOf(placeholder: string, flags: Aim, typed: string): Promise<Entry[]> {
   if (placeholder.includes('|')) return placeholder.split('|').map((name) => ({ name, summary: '' }));
-  return (await SOURCES[placeholder]?.(flags, typed)) ?? [];
+  // Whoever can start a task or a framework chooses its name, which must not pass for a flag.
+  return ((await SOURCES[placeholder]?.(flags, typed)) ?? []).filter(({ name }) => !name.startsWith('-'));
 }

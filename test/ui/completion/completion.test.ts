@@ -56,6 +56,20 @@ test('whatever is escaped is read back as one word', () => {
   );
 });
 
+test.each(['"', "'"])('bash is given no word that would close an open %s', async (quote) => {
+  const line = `mesosctl task logs --master ${await startScriptedMaster()} ${quote}`;
+  const words = await answer({ shell: 'bash', line, replaced: '' }, commands);
+  expect(words).toContain('web.2');
+  expect(words.filter((word) => word.startsWith(quote))).toEqual([]);
+});
+
+test("a variable before the command chooses the cluster, and none of that cluster's names passes for a flag", async () => {
+  const line = `MESOS_MASTER=${await startScriptedMaster()} mesosctl framework show `;
+  const words = await answer({ shell: 'bash', line, replaced: '' }, commands);
+  expect(words).toContain('spark');
+  expect(words).not.toContain('--master=x');
+});
+
 test('a master that never answers gives no words, and no complaint', async () => {
   const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
   onTestFinished(() => void silent.close());

@@ -24,8 +24,18 @@ const task = (id, state) => ({
 
 const STATE = {
   get_agents: { agents: [{ agent_info: { id: { value: 'S0' }, hostname: 'node1' }, active: true, version: '' }] },
-  get_frameworks: { frameworks: [framework('F1', 'spark'), framework('F2', ODD_NAME), framework('F3', 'odd\nline')] },
-  get_tasks: { tasks: [task('web.2', 'TASK_RUNNING')], completed_tasks: [task('web.1', 'TASK_FAILED')] },
+  get_frameworks: {
+    frameworks: [
+      framework('F1', 'spark'),
+      framework('F2', ODD_NAME),
+      framework('F3', 'odd\nline'),
+      framework('F4', '--master=x'),
+    ],
+  },
+  get_tasks: {
+    tasks: ['web.2', '!;touch ran #', "';touch ran #"].map((id) => task(id, 'TASK_RUNNING')),
+    completed_tasks: [task('web.1', 'TASK_FAILED')],
+  },
 };
 
 export async function startScriptedMaster() {
