@@ -36,6 +36,7 @@ async function until(holds) {
 }
 
 async function fillMaster() {
+  await run('context add prod --master=127.0.0.1:1 --scheduler=127.0.0.1:2');
   await run('weight set web 2.5');
   await run('quota set web --guarantee cpus:0.5 --limit cpus:3;mem:2GB');
   await run('reservation create db cpus:1;mem:256 --agent agent');
@@ -71,7 +72,15 @@ async function answers() {
     ...['web', 'nightly'].flatMap((app) => [`app show ${app}`, `app history ${app}`]),
     ...['failed', 'queued', 'blocked'].map((task) => `task show ${prefix}${task}`),
   ];
-  const ofMaster = ['agent list', 'role list', 'quota list', 'reservation list', 'volume list', 'maintenance status'];
+  const ofMaster = [
+    'agent list',
+    'role list',
+    'quota list',
+    'reservation list',
+    'volume list',
+    'maintenance status',
+    'context list',
+  ];
   const all = {};
   for (const line of [...ofMaster, ...ofScheduler(''), ...ofScheduler('alone-').map((each) => `${each} ${ALONE}`)])
     all[line] = await site.json(line.split(' '));
@@ -123,7 +132,7 @@ try {
   await stopWithNewsUntold();
   await run('store backup backup --work_dir=master');
   makeLinksRelative();
-  const kept = ['master', ...AGENTS, 'scheduler', 'joblog', 'backup'];
+  const kept = ['master', ...AGENTS, 'scheduler', 'joblog', 'backup', 'home/mesosctl/config.json'];
   await create({ file: archive, cwd: site.directory, gzip: true, portable: true, noMtime: true, filter: isKept }, kept);
   writeFileSync(join(RELEASES, `${version}.json`), `${expected}\n`);
 } finally {
