@@ -1,19 +1,68 @@
 // Small files that hold keys, or say where keys are. Each is replaced whole or not at all.
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { SECOND } from '../runtime/clock.js';
 import { codeOf, messageOf, UserError } from '../runtime/errors.js';
+import { decodeSavedText } from './saved-text.js';
 
+/** An older lock was left by a process that died. */
+const LOCK_AGE_MAX = 10 * SECOND;
+const LOCK_POLL_INTERVAL = 10;
 const OWNER_ONLY = 0o600;
 export const WORLD_READABLE = 0o644;
 
 export function writeWhole(path: string, content: string | Uint8Array, mode = OWNER_ONLY): void {
-  const draft = `${path}.${process.pid}.new`;
-  try {
+  writing(path, () => {
+    // A link, as into a folder of dotfiles, stays a link.
+    const target = existsSync(path) ? realpathSync(path) : path;
+    const draft = `${target}.${process.pid}.new`;
     mkdirSync(dirname(path), { recursive: true });
     rmSync(draft, { force: true });
     writeFileSync(draft, content, { mode: OWNER_ONLY, flag: 'wx', flush: true });
     chmodSync(draft, mode);
-    renameSync(draft, path);
+    renameSync(draft, target);
+  });
+}
+
+/** No two processes do `work` on one path at once, so that neither loses the other's change. */
+export function whileLocked(path: string, work: () => void): void {
+  const lock = `${path}.lock`;
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    while (!takeLock(lock)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK_POLL_INTERVAL);
+  });
+  try {
+    work();
+  } finally {
+    rmSync(lock, { recursive: true, force: true });
+  }
+}
+
+function takeLock(lock: string): boolean {
+  try {
+    mkdirSync(lock);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+  const takenAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  if (Math.abs(Date.now() - takenAt) > LOCK_AGE_MAX) rmSync(lock, { recursive: true, force: true });
+  return false;
+}
+
+function writing(path: string, write: () => void): void {
+  try {
+    write();
   } catch (cause) {
     throw new UserError(`Cannot write ${path}: ${messageOf(cause)}.`, {
       code: 'DIRECTORY_NOT_WRITABLE',
@@ -38,7 +87,7 @@ export function readPrivateRecord<T extends object>(
     new UserError(`Cannot use ${path}: ${why}.`, { code: 'BAD_FILE', nextStep });
   let record: Partial<T> & { format?: number };
   try {
-    record = { ...(JSON.parse(readFileSync(path, 'utf8')) as typeof record) };
+    record = { ...(JSON.parse(decodeSavedText(readFileSync(path))) as typeof record) };
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
     if (codeOf(error) === 'EACCES') throw unusable('this user may not read it', 'Run this as the user who owns it.');

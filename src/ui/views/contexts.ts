@@ -31,7 +31,7 @@ const overridingVariable = (env: NodeJS.ProcessEnv): string | undefined =>
 
 /** A warning, if a variable comes before the current context. */
 export function describeOverride(env: NodeJS.ProcessEnv): string | undefined {
-  const variable = overridingVariable(env);
+  const variable = overridingVariable(env) ?? ['MESOSCTL_SCHEDULER', 'MESOSCTL_CREDENTIAL'].find((name) => env[name]);
   return variable && `${variable} is set in this shell, and comes before the current context.`;
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Contexts, parseContextName } from '../../../src/core/client/contexts/contexts.js';
@@ -7,7 +7,7 @@ import { findTarget } from '../../../src/core/client/contexts/target.js';
 import { reportContext } from '../../../src/core/client/reports/contexts.js';
 import { Logins } from '../../../src/core/client/trust/logins.js';
 import { howToReach } from '../../../src/ui/views/contexts.js';
-import { temporaryDirectory } from '../../support/cli.js';
+import { cli, temporaryDirectory } from '../../support/cli.js';
 
 const [PROD, STAGING, OTHER, SCHEDULER] = ['127.0.0.1:1', '127.0.0.1:2', '127.0.0.1:3', '127.0.0.1:4'];
 
@@ -42,6 +42,12 @@ describe('where a command goes', () => {
     [{}, { MESOSCTL_CONTEXT: 'staging' }, `${STAGING} as stg`, `${SCHEDULER} as stg`],
     [{ context: 'prod' }, { MESOSCTL_CONTEXT: 'staging' }, `${PROD} as prod`, undefined],
     [{ context: 'prod' }, { MESOS_MASTER: OTHER, MESOSCTL_SCHEDULER: OTHER }, `${PROD} as prod`, undefined],
+    [
+      {},
+      { MESOSCTL_CONTEXT: 'prod', MESOSCTL_SCHEDULER: OTHER, MESOSCTL_CREDENTIAL: '/none' },
+      `${PROD} as prod`,
+      undefined,
+    ],
     [{ context: 'local' }, { MESOS_MASTER: OTHER }, '127.0.0.1:5050', undefined],
     [{ master: PROD }, {}, `${PROD} as prod`, undefined],
     // The context's secret stays behind in all of these.
@@ -86,6 +92,7 @@ describe('where a command goes', () => {
   test('after the current context is removed, it is the local cluster and not the one that is left', async () => {
     const { env, contexts } = userWithTwo();
     contexts.remove(contexts.get('prod'));
+    contexts.add({ name: 'later', master: OTHER });
     expect((await findTarget({}, env)).master).toEqual({ address: '127.0.0.1:5050' });
   });
 
@@ -99,6 +106,30 @@ describe('where a command goes', () => {
 });
 
 describe('the file', () => {
+  test('may have a byte order mark, and be a link, which it stays', () => {
+    const { contexts, path } = userWithTwo();
+    const kept = join(temporaryDirectory(), 'dotfile');
+    writeFileSync(kept, `\uFEFF${readFileSync(path, 'utf8')}`);
+    rmSync(path);
+    symlinkSync(kept, path);
+    contexts.use(contexts.get('staging'));
+    expect(JSON.parse(readFileSync(kept, 'utf8')).current).toBe('staging');
+  });
+
+  test('loses none of the changes that commands make at once, and outlives a lock that a crash has left', async () => {
+    const { contexts, env, path } = userWithTwo();
+    mkdirSync(`${path}.lock`);
+    utimesSync(`${path}.lock`, 0, 0);
+    contexts.remove(contexts.get('prod'));
+    await Promise.all(['a', 'b', 'c', 'd'].map((name) => cli(['context', 'add', name, `--master=${OTHER}`], { env })));
+    expect(
+      contexts
+        .added()
+        .map(({ name }) => name)
+        .sort(),
+    ).toEqual(['a', 'b', 'c', 'd', 'staging']);
+  });
+
   test('is private and versioned, and holds no secret', () => {
     const { path } = userWithTwo();
     expect(statSync(path).mode & 0o777).toBe(0o600);

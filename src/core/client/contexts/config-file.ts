@@ -1,7 +1,7 @@
 // The one file in which a user's contexts and logins are listed. It names files that hold secrets, and holds none.
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { readPrivateRecord, writePrivateRecord } from '../../flags/private-files.js';
+import { readPrivateRecord, whileLocked, writePrivateRecord } from '../../flags/private-files.js';
 
 const FORMAT = 1;
 const REPAIR = "Correct it, or remove it and start again with 'mesosctl context add' or 'mesosctl cluster login'.";
@@ -65,7 +65,9 @@ export class ConfigFile {
 
   /** Keys that `change` does not give are kept, even those that only a later version knows. */
   update(change: (config: Config) => Partial<Config>): void {
-    const config = this.read();
-    writePrivateRecord(this.#path, FORMAT, { ...config, ...change(config) });
+    whileLocked(this.#path, () => {
+      const config = this.read();
+      writePrivateRecord(this.#path, FORMAT, { ...config, ...change(config) });
+    });
   }
 }

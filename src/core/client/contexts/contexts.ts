@@ -71,7 +71,7 @@ export class Contexts {
   /** After the current one, commands go to the local cluster, and never to another that happens to be left. */
   remove({ name }: Context): void {
     this.#file.update(({ current, contexts }) => ({
-      current: current === name ? undefined : current,
+      current: current === name ? LOCAL_CONTEXT.name : current,
       contexts: contexts.filter((context) => context.name !== name),
     }));
   }

@@ -47,11 +47,17 @@ const VARIABLES = {
   credential: 'MESOSCTL_CREDENTIAL',
 } as const;
 
-/** `--context` sets the variables aside, since they may be meant for another cluster. */
+/** Naming a context sets the other variables aside, since they may be meant for another cluster. */
+function isSetAside(name: keyof TargetFlags, flags: TargetFlags, env: NodeJS.ProcessEnv): boolean {
+  if (flags.context !== undefined) return true;
+  const isContextChosen = Boolean(env[VARIABLES.context]) && !(flags.master ?? env[VARIABLES.master]);
+  return isContextChosen && (name === 'scheduler' || name === 'credential');
+}
+
 function settingOf(name: keyof TargetFlags, flags: TargetFlags, env: NodeJS.ProcessEnv): Setting | undefined {
   const [flag, variable] = [flags[name], env[VARIABLES[name]]];
   if (flag !== undefined) return { text: flag, source: `--${name}` };
-  return variable && flags.context === undefined ? { text: variable, source: VARIABLES[name] } : undefined;
+  return variable && !isSetAside(name, flags, env) ? { text: variable, source: VARIABLES[name] } : undefined;
 }
 
 /** Another master than the context's own sets the whole context aside, and its credential with it. */

@@ -59,8 +59,14 @@ export async function renewLogin(flags: TargetFlags, env: NodeJS.ProcessEnv): Pr
   return { context: master.context ?? null, ...reportLogin(login, env) };
 }
 
-export function logOut(flags: TargetFlags, env: NodeJS.ProcessEnv): Login {
+/** `agree` throws to keep the login. */
+export async function logOut(
+  flags: TargetFlags,
+  env: NodeJS.ProcessEnv,
+  agree: (login: Login) => Promise<void>,
+): Promise<Login> {
   const login = loginAt(locateMaster(flags, env), env);
+  await agree(login);
   removeLogin(login, env);
   return login;
 }
