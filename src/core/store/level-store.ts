@@ -212,8 +212,10 @@ export async function replaceLevelStore(
       await rm(formerPlaceOf(directory), { recursive: true, force: true });
       await rename(directory, formerPlaceOf(directory));
     }
-    await putDraftInPlace(directory);
-  } finally {
+  } catch (error) {
     await rm(draft, { recursive: true, force: true });
+    throw error;
   }
+  // If this fails the draft stays, for the next start to finish with.
+  await putDraftInPlace(directory);
 }
