@@ -180,7 +180,7 @@ test('another operator logs in, renews and logs out, and cannot become anyone el
   expect(await tokenFor({ role: 'operator', name: 'ann' }, ann)).toMatchObject({ role: 'operator' });
   for (const terms of [{ role: 'operator', name: 'admin' }, { role: 'master' }, { address: '127.0.0.9' }])
     await expect(tokenFor(terms, ann)).rejects.toMatchObject({ code: 'FORBIDDEN' });
-  expect(await laptop.cli(['cluster', 'logout'])).toMatchObject({
+  expect(await laptop.run(['cluster', 'logout'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('--yes'),
   });
