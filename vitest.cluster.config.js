@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import quick from './vitest.config.js';
 
-// Each of these starts daemons of its own, to secure, kill, restart or misconfigure them. They need no root.
+// The end-to-end tests of operating a cluster, which would double the time of `npm test`. They need no root.
 export default defineConfig({
   test: { ...quick.test, include: ['test/cluster/**/*.test.ts'], exclude: [] },
 });

@@ -63,7 +63,7 @@ async function fillScheduler(prefix, ...where) {
 /** What changes when daemons start again, and words, which a later release may improve. */
 // prettier-ignore
 const PASSING = new Set([
-  'address', 'pid', 'registered_at', 'reregistered_at', 'next_run_at', 'offered', 'used', 'waiting', 'cause', 'message', 'tasks',
+  'address', 'pid', 'registered_at', 'reregistered_at', 'next_run_at', 'offered', 'used', 'waiting', 'waiting_reason', 'cause', 'message', 'tasks',
   'last_failure', 'backoff', 'sandbox',
 ]);
 

@@ -21,7 +21,13 @@ export const AGENTS = ['agent', 'spare'];
 /** The exit codes of the tasks that ended while the master was stopped. */
 export const UNTOLD_EXITS = { unacknowledged: 7, unreported: 8 };
 
-const AGENT_FLAGS = ['--resources=cpus:4;mem:4096;disk:4096;ports:[31000-31099]', '--registration_backoff_factor=10ms'];
+const AGENT_FLAGS = [
+  '--resources=cpus:4;mem:4096;disk:4096;ports:[31000-31099]',
+  '--registration_backoff_factor=10ms',
+  // The sandboxes are as old as their release.
+  '--gc_delay=10000weeks',
+  '--gc_disk_headroom=0',
+];
 
 export class Site {
   readonly #ports = {};
