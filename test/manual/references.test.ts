@@ -46,7 +46,7 @@ test('every link leads to a file, and to a heading in it', () => {
   const broken = inAllPages((page) =>
     linksOf(page)
       .filter(isBroken)
-      .map(({ file, anchor = '' }) => `${file}#${anchor}`),
+      .map(({ file, anchor }) => [file, anchor].join('#')),
   );
   expect(broken).toEqual([]);
 });
