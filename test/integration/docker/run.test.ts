@@ -35,17 +35,23 @@ test('a container that the engine refuses to create is not said to have started'
 });
 
 test('a reader that comes long after the exit loses nothing', async () => {
-  // More than the windows on the way hold, so that the container ends with its last bytes still in the engine.
+  // It writes until everything on the way is full, so that it ends with its last bytes still in its own pipe.
+  const writer = `line=$(head -c 4095 /dev/zero | tr '\\0' x); : > lines
+    while echo $line; do echo >> lines; done &
+    until [ "$seen" = $(wc -c < lines) ] && [ $seen -gt 256 ]; do seen=$(wc -c < lines); sleep 0.2; done
+    kill -9 $!; echo $seen >&2`;
   const cue = join(cluster.directory, 'read-now');
-  const reader = `until test -e ${cue}; do sleep 0.1; done; wc -c`;
-  const writer = 'mesosctl run --image $IMAGE -- head -c ${n}000 /dev/zero';
   const finished = async () => (await cluster.agents[0].json('/metrics/snapshot'))['slave/tasks_finished'];
   const before = await finished();
-  const counted = shell(`for n in 2200 2500 2800; do ${writer} | (${reader}) & done | sort`);
+  const counted = cluster.shell(
+    `mesosctl run --image $IMAGE -- sh -c "$WRITER" | (until test -e ${cue}; do sleep 0.1; done; wc -l)`,
+    { env: { IMAGE: setting.image, WRITER: writer } },
+  );
   // The engine tells of an exit only once it has handed over the output, or has dropped it.
-  await expect.poll(finished).toBe(before + 3);
+  await expect.poll(finished).toBe(before + 1);
   writeFileSync(cue, '');
-  expect((await counted).stdout).toBe('2200000\n2500000\n2800000\n');
+  const { stdout: read, stderr: written } = await counted;
+  expect(Number.parseInt(read)).toBeGreaterThanOrEqual(Number.parseInt(written));
 });
 
 test('a closed pipe ends the writer, and unread input holds nothing up', async () => {

@@ -12,6 +12,8 @@ import { ContainerInput, ContainerOutput } from './container-streams.js';
 
 /** The engine drops what is unread two seconds after a container's death, and tells of the death only after that. */
 const DEATH_CHECK_INTERVAL = 250;
+/** More than the engine and its pipes can hold of one stream. */
+const ENGINE_HELD_BYTES_MAX = 2 * 1024 * 1024;
 /** How long a container may write to a closed stream after its SIGPIPE. */
 const BROKEN_PIPE_GRACE = 3 * SECOND;
 
@@ -43,6 +45,7 @@ export class ContainerRun {
   #grace: { readonly since: number; readonly until: number; readonly timer: Timer } | undefined;
   #isGraceOver = false;
   #hasExited = false;
+  #isInspecting = false;
   #pipeBrokenAt: number | undefined;
 
   constructor(
@@ -94,9 +97,9 @@ export class ContainerRun {
   }
 
   async #follow(isAttached: boolean, onStarted: (start: Start) => void): Promise<Ending> {
-    const watch = isAttached ? every(this.clock, DEATH_CHECK_INTERVAL, () => this.#takeRestIfDead()) : undefined;
+    const watch = isAttached ? every(this.clock, DEATH_CHECK_INTERVAL, () => this.#saveOutputIfDead()) : undefined;
     try {
-      const inspection = await this.engine.inspect(this.launch.name);
+      const inspection = await this.#inspect();
       this.start = startOf(inspection);
       this.#stopSignal = (inspection.Config as { StopSignal?: string }).StopSignal || this.#stopSignal;
       if (this.start.pid) onStarted(this.start);
@@ -129,8 +132,20 @@ export class ContainerRun {
     return pid && startTicks ? statOf(pid)?.startTicks === startTicks : undefined;
   }
 
-  #takeRestIfDead(): void {
-    for (const output of this.#outputs) if (output.isHeldUp && this.#isAlive === false) output.takeRest();
+  #inspect(): Promise<Inspection> {
+    this.#isInspecting = true;
+    return this.engine.inspect(this.launch.name).finally(() => (this.#isInspecting = false));
+  }
+
+  /** Where the process was never seen, the only sign of its death is that the engine stops answering about it. */
+  #saveOutputIfDead(): void {
+    const heldUp = this.#outputs.filter(({ isHeldUp }) => isHeldUp);
+    if (heldUp.length === 0) return;
+    const isAlive = this.#isAlive;
+    if (isAlive) return;
+    if (isAlive === false) for (const output of heldUp) output.takeRest();
+    else if (this.#isInspecting) for (const output of heldUp) output.takeMore(ENGINE_HELD_BYTES_MAX);
+    else this.#inspect().catch(() => {});
   }
 
   #signal(signal: string): void {

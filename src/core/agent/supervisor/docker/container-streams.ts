@@ -7,7 +7,8 @@ export class ContainerOutput extends Readable {
   /** Resolves once the engine has sent all that it will. */
   received: Promise<void> = Promise.resolve();
   #socket: Socket | undefined;
-  #isUnchecked = false;
+  /** How many more bytes to take although the reader is behind. */
+  #allowance = 0;
 
   /** `onUnwanted` is told of each write that comes after the reader has gone. */
   constructor(private readonly onUnwanted: () => void) {
@@ -23,15 +24,20 @@ export class ContainerOutput extends Readable {
     this.received = new Promise((resolve) => socket.on('close', () => resolve()));
     const take = (output: Buffer): void => {
       if (this.destroyed) this.onUnwanted();
-      else if (!this.push(output) && !this.#isUnchecked) socket.pause();
+      else if (!this.push(output) && (this.#allowance -= output.length) <= 0) socket.pause();
     };
     socket.on('data', unframing(take));
   }
 
-  /** Takes the rest without waiting for the reader. Once the container is dead, that is a megabyte or two. */
-  takeRest(): void {
-    this.#isUnchecked = true;
+  /** Takes this much without waiting for the reader. */
+  takeMore(bytes: number): void {
+    this.#allowance = Math.max(this.#allowance, bytes);
     this.#socket?.resume();
+  }
+
+  /** Once the container is dead, the rest is a megabyte or two. */
+  takeRest(): void {
+    this.takeMore(Infinity);
   }
 
   finish(): void {
