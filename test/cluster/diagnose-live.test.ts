@@ -118,6 +118,15 @@ describe('a healthy cluster', () => {
     await eventually(cluster, { framework: 'starved' }, 'offers-withheld', /kept for other roles' guarantees/);
   });
 
+  test('an app whose role has a limit of zero is told so', async () => {
+    await cluster.json('quota', 'set', 'frozen', '--limit', 'cpus:0');
+    onTestFinished(() => cluster.json('quota', 'remove', 'frozen'));
+    const input = JSON.stringify({ id: 'thawing', role: 'frozen', cmd: 'sleep 600', cpus: 0.1, mem: 32 });
+    expect(await cluster.cli(['app', 'deploy', '-', '--no-wait'], { input })).toMatchObject({ code: 0 });
+    onTestFinished(() => cluster.json('app', 'destroy', 'thawing', '--yes'));
+    await eventually(cluster, { app: 'thawing' }, 'app-status', /'frozen' to be given a higher limit.*cpus is 0,/);
+  });
+
   test('a failed command is no fault of the cluster, but --task says how it ended', async () => {
     await cluster.cli(['run', '--name', 'doomed', '--', 'false']);
     await eventually(cluster, { task: 'doom' }, 'task-status', /TASK_FAILED.*exited with status 1/);

@@ -31,6 +31,10 @@ function amountOf({ items }: Resources, name: string): number {
   return milli;
 }
 
+export function amountsIn(resources: Resources): Amounts {
+  return new Map(resources.items.map(({ kind }) => [kind.name, amountOf(resources, kind.name)]));
+}
+
 export function hasAtLeast(resources: Resources, amounts: Amounts): boolean {
   for (const name of amounts.keys()) if (amountOf(resources, name) < (amounts.get(name) ?? 0)) return false;
   return true;

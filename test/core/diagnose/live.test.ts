@@ -161,6 +161,17 @@ test('--framework asks our allocator about an Apache Mesos, and gives every reas
   expect(found).toMatch(/On host-S2 \(S2\) and host-S3 \(S3\): the role is at its limit, or/);
 });
 
+test('a limit of zero is a limit, and a resource that it does not name has none', async () => {
+  const state = { slaves: [await agent('S0')], frameworks: [framework('spark', { role: 'batch' })] };
+  const withheld = async (limit) => {
+    const roles = [{ name: 'batch', weight: 1, frameworks: ['id-spark'], quota: { limit, consumed: {} } }];
+    const found = await problems(await master(state, { routes: { '/roles': { roles } } }), { framework: 'spark' });
+    return found.filter((each) => each.includes('the role is at its limit'));
+  };
+  expect(await withheld({ cpus: 0, mem: 0 })).toHaveLength(1);
+  expect(await withheld({ gpus: 0 })).toEqual([]);
+});
+
 test('a driver that subscribes again and again, and is never connected, is one that the master cannot reach', async () => {
   let reregistered_time = Date.now() / 1000;
   const driver = () =>

@@ -1,5 +1,6 @@
 // What a cluster is made of. A log gives a few fields of these, and a `/state` or a live master nearly all.
 import type { Attribute } from '../../protocol/messages.js';
+import type { Amounts } from '../../resources/amounts.js';
 import type { Resources } from '../../resources/resources.js';
 
 export type Component = 'master' | 'agent' | 'driver';
@@ -62,5 +63,5 @@ export interface ClusterFacts {
     offered?: Resources;
   };
   /** Plain amounts, with no reservations. Of several for one role, the last seen holds. */
-  quota: { role: string; guarantees: Resources; limits?: Resources; consumed?: Resources };
+  quota: { role: string; guarantees: Resources; limits?: Amounts; consumed?: Resources };
 }

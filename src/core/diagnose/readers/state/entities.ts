@@ -9,7 +9,7 @@ import { amountsText } from '../../words.js';
 import { MessageReader } from '../log/messages.js';
 import { type Say, sayer } from '../say.js';
 import { addressOf, booleanOf, type Fields, fieldsOf, namesIn, objectsIn, stringOf } from './loose.js';
-import { attributesOf, flagsOf, resourcesOf, totalOf } from './values.js';
+import { attributesOf, flagsOf, limitsOf, resourcesOf, totalOf } from './values.js';
 
 /** In milliseconds, by offer id. No state says this, but one who has watched the cluster may know. */
 export type OfferAges = (offerId: string) => number | undefined;
@@ -99,8 +99,8 @@ export class EntityReader {
 
   quota(entry: Fields, role = stringOf(entry.role)): void {
     const guarantees = resourcesOf(entry.guarantees ?? entry.guarantee) ?? Resources.EMPTY;
-    const limits = resourcesOf(entry.limits ?? entry.limit);
-    if (role === undefined || (guarantees.isEmpty && (limits?.isEmpty ?? true))) return;
+    const limits = limitsOf(entry.limits ?? entry.limit);
+    if (role === undefined || (guarantees.isEmpty && !limits?.size)) return;
     const quota = { role, guarantees, limits, consumed: resourcesOf(entry.consumed) };
     this.#say('quota', quota, `role ${role} is guaranteed ${amounts(guarantees)}`);
   }

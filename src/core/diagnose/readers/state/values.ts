@@ -2,6 +2,7 @@
 import { fromJsonValue } from '../../../protocol/json/read.js';
 import type { Attribute } from '../../../protocol/messages.js';
 import { fromWire } from '../../../protocol/resources.js';
+import { type Amounts, amountsIn } from '../../../resources/amounts.js';
 import { parseAttributes } from '../../../resources/attributes.js';
 import { parseNotation } from '../../../resources/notation-parser.js';
 import { Resources } from '../../../resources/resources.js';
@@ -9,8 +10,10 @@ import { isObject } from '../../../runtime/collections.js';
 import { attempt } from '../log/logged-resources.js';
 import { type Fields, fieldsOf, objectsIn } from './loose.js';
 
+const unwrapped = (given: unknown): unknown => (isObject(given) ? given.value : given);
+
 function summedItem(key: string, given: unknown, role: string | undefined): Resources | undefined {
-  const amount = isObject(given) ? given.value : given;
+  const amount = unwrapped(given);
   if (!amount || (typeof amount !== 'number' && typeof amount !== 'string')) return undefined;
   const name = key.replace(/_revocable$/, '');
   return attempt(() => parseNotation(`${name}${role ? `(${role})` : ''}${name === key ? '' : '{REV}'}:${amount}`));
@@ -23,6 +26,13 @@ export function resourcesOf(value: unknown, role?: string): Resources | undefine
     ? objectsIn(value).map((each) => attempt(() => fromWire([fromJsonValue('mesos.v1.Resource', each)])))
     : Object.entries(value).map(([key, amount]) => summedItem(key, amount, role));
   return Resources.sum(items.filter((item) => item !== undefined));
+}
+
+/** `Resources` leave out what is zero, and a limit of zero is a limit. */
+export function limitsOf(value: unknown): Amounts | undefined {
+  const resources = resourcesOf(value);
+  const zeros = Object.entries(fieldsOf(value)).filter(([, given]) => unwrapped(given) === 0);
+  return resources && new Map([...amountsIn(resources), ...zeros.map(([name]) => [name, 0] as const)]);
 }
 
 /** The fullest account that an agent's entry gives of what it has. */

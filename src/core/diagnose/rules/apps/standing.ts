@@ -1,6 +1,6 @@
 // How an app of the built-in scheduler fares, in the scheduler's own words. Other rules say what is behind it.
 import type { AppReport } from '../../../client/reports/apps.js';
-import { Resources } from '../../../resources/resources.js';
+import { type Amounts, amountsIn, NO_AMOUNTS } from '../../../resources/amounts.js';
 import { fromMilli } from '../../../resources/scalar.js';
 import { needsOf } from '../../../scheduler/apps/app.js';
 import { describeQuotaWait } from '../../../scheduler/matching/quota-wait.js';
@@ -76,23 +76,23 @@ function isToldApart(report: AppReport): boolean {
   return isLooping(report) || hasFailedDeploy(report);
 }
 
-/** Only of the resources that are there: a limit that does not name one is not a limit of 0. */
-function amountsNamed(resources = Resources.EMPTY): Record<string, number> {
-  return Object.fromEntries(resources.items.map(({ kind }) => [kind.name, fromMilli(resources.scalar(kind.name))]));
+function inUnits(amounts: Amounts): Record<string, number> {
+  return Object.fromEntries([...amounts].map(([name, milli]) => [name, fromMilli(milli)]));
 }
 
 /** The allocator's verdicts miss this, because a role at its limit of cpus is still offered memory. */
 function quotaWait(facts: Facts, { id, role }: AppReport): string | undefined {
   const definition = facts.of('definition').find(({ workload }) => workload.id === id);
-  const quotas = facts
-    .of('quota')
-    .filter(({ consumed }) => consumed !== undefined)
-    .map((quota) => ({
-      name: quota.role,
-      guarantee: amountsNamed(quota.guarantees),
-      limit: amountsNamed(quota.limits),
-      consumed: amountsNamed(quota.consumed),
-    }));
+  const quotas = facts.of('quota').flatMap(({ role: name, guarantees, limits = NO_AMOUNTS, consumed }) =>
+    consumed
+      ? {
+          name,
+          guarantee: inUnits(amountsIn(guarantees)),
+          limit: inUnits(limits),
+          consumed: inUnits(amountsIn(consumed)),
+        }
+      : [],
+  );
   return definition && describeQuotaWait(needsOf(definition.workload, role), quotas);
 }
 

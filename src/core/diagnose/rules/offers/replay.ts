@@ -4,7 +4,7 @@ import type { Minimums } from '../../../allocator/profiles.js';
 import type { Hearing } from '../../../allocator/verdict.js';
 import { minimums } from '../../../flags/sharing-value-types.js';
 import type { AgentInfo, FrameworkInfo } from '../../../protocol/messages.js';
-import type { Amounts } from '../../../resources/amounts.js';
+import { amountsIn } from '../../../resources/amounts.js';
 import { Resources } from '../../../resources/resources.js';
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import type { Clock } from '../../../runtime/clock.js';
@@ -15,10 +15,6 @@ import { withoutRoles } from '../../words.js';
 const MINIMUMS_DEFAULT = 'cpus:0.01|mem:32';
 /** It never comes to allocate. */
 const STOPPED_CLOCK: Clock = { now: () => 0, after: () => ({ cancel() {} }), soon() {} };
-
-function amountsOf(resources = Resources.EMPTY): Amounts {
-  return new Map(resources.items.map(({ kind }) => [kind.name, resources.scalar(kind.name)]));
-}
 
 function minimumsOf(text = MINIMUMS_DEFAULT): Minimums {
   try {
@@ -79,8 +75,8 @@ export function replayedHearings(facts: Facts, frameworkId: string): Hearing[] {
     allocator.setAgent(id, { info: { hostname }, total, capabilities: can, isActive });
     totals.set(id, total);
   }
-  for (const { role, guarantees, limits = guarantees } of facts.of('quota'))
-    allocator.setQuota(role, { guarantees: amountsOf(guarantees), limits: amountsOf(limits) });
+  for (const { role, guarantees, limits = amountsIn(guarantees) } of facts.of('quota'))
+    allocator.setQuota(role, { guarantees: amountsIn(guarantees), limits });
   chargeHoldings(allocator, facts, totals);
   return allocator.hearingsOf(frameworkId);
 }
