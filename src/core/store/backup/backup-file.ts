@@ -1,7 +1,9 @@
 // A backup is JSON Lines: a header, each record as [key, base64], and the SHA-256 of all the lines before the last.
 import { createHash, randomUUID } from 'node:crypto';
 import { open, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { messageOf, UsageError, UserError } from '../../runtime/errors.js';
+import { syncDirectory } from '../../runtime/sync-directory.js';
 import { MASTER_STORE, SCHEDULER_STORE, type StoreKind, unknownFormat } from '../formats.js';
 
 const VERSION = 1;
@@ -65,6 +67,7 @@ export async function saveBackup(path: string, bytes: Buffer): Promise<void> {
       .then(() => file.sync())
       .finally(() => file.close());
     await rename(draft, path);
+    syncDirectory(dirname(path));
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => {});
     throw new UserError(`Cannot write ${path}: ${messageOf(cause).replaceAll(draft, path)}`, {
