@@ -1,4 +1,5 @@
-// Every command, with each of its arguments and every spelling of its flags.
+// Every command, with each of its arguments and every spelling of its flags, and the codes that `diagnose` gives.
+import { RULES } from '../../src/core/diagnose/rules/all.js';
 import { AGENT_FLAGS } from '../../src/core/flags/agent-flags.js';
 import type { FlagTable } from '../../src/core/flags/flag-table.js';
 import { MASTER_FLAGS } from '../../src/core/flags/master-flags.js';
@@ -43,5 +44,6 @@ function entriesOf(command: Described): Set<string> {
 }
 
 export function commandContract(): Contract {
-  return new Map(manifestCommands().map((command) => [`command ${nameOf(command)}`, entriesOf(command)]));
+  const commands = manifestCommands().map((command) => [`command ${nameOf(command)}`, entriesOf(command)] as const);
+  return new Map([...commands, ['codes of diagnose', new Set(RULES.map(({ code }) => code))]]);
 }
