@@ -118,15 +118,6 @@ describe('a healthy cluster', () => {
     await eventually(cluster, { framework: 'starved' }, 'offers-withheld', /kept for other roles' guarantees/);
   });
 
-  test('an app whose role has a limit of zero is told so', async () => {
-    await cluster.json('quota', 'set', 'frozen', '--limit', 'cpus:0');
-    onTestFinished(() => cluster.json('quota', 'remove', 'frozen'));
-    const input = JSON.stringify({ id: 'thawing', role: 'frozen', cmd: 'sleep 600', cpus: 0.1, mem: 32 });
-    expect(await cluster.cli(['app', 'deploy', '-', '--no-wait'], { input })).toMatchObject({ code: 0 });
-    onTestFinished(() => cluster.json('app', 'destroy', 'thawing', '--yes'));
-    await eventually(cluster, { app: 'thawing' }, 'app-status', /'frozen' to be given a higher limit.*cpus is 0,/);
-  });
-
   test('a failed command is no fault of the cluster, but --task says how it ended', async () => {
     await cluster.cli(['run', '--name', 'doomed', '--', 'false']);
     await eventually(cluster, { task: 'doom' }, 'task-status', /TASK_FAILED.*exited with status 1/);
@@ -303,4 +294,13 @@ test("a guarantee and the GPU filter are each blamed, live and from the master's
   await cluster.json('quota', 'set', 'pay', '--guarantee', 'cpus:2;mem:1024');
   await scheduler(cluster, { name: 'trainer', capabilities: [{ type: 'GPU_RESOURCES' }] });
   await eventually(cluster, {}, 'quota-headroom', /'pay'.*trainer/);
+});
+
+test('an app whose role has a limit of zero is told so', async () => {
+  const cluster = await startCluster({ agents: [{}] });
+  await cluster.json('quota', 'set', 'frozen', '--limit', 'cpus:0');
+  const input = JSON.stringify({ id: 'web', role: 'frozen', cmd: 'sleep 600', cpus: 0.1, mem: 32 });
+  expect(await cluster.cli(['app', 'deploy', '-', '--no-wait'], { input })).toMatchObject({ code: 0 });
+  const said = async () => (await cluster.cli(['diagnose', '--app', 'web', '--json'])).stdout;
+  await expect.poll(said, WAIT).toMatch(/'frozen' to be given a higher limit: its limit of cpus is 0,/);
 });
