@@ -27,6 +27,8 @@ async function loadConfig(): Promise<Config> {
   const plugin = new BundledPlugin(importCommand);
   const config = await Config.load({ root: plugin.root, plugins: new Map([[plugin.name, plugin]]) });
   if (!hasShell) delete process.env.SHELL;
+  // oclif would load it all again, and look for the shell again, at each step on its way to the command.
+  Config.load = (): Promise<Config> => Promise.resolve(config);
   return config;
 }
 

@@ -10,10 +10,10 @@ const NO_ACCOUNT = `
   os.homedir = () => process.env.HOME ?? os.userInfo().homedir;
 `;
 
-test('a uid with no account and no HOME, as in a container, runs a task as itself', async () => {
+test('a uid with no account, HOME or SHELL, as in a container, runs a task as itself', async () => {
   const preload = join(temporaryDirectory(), 'no-account.cjs');
   writeFileSync(preload, NO_ACCOUNT);
-  const env = { HOME: undefined, NODE_OPTIONS: `--require ${preload}` };
+  const env = { HOME: undefined, SHELL: undefined, NODE_OPTIONS: `--require ${preload}` };
   const ended = await cli(['run', '--local', '--', 'id', '-u'], { env });
   expect(ended).toMatchObject({ code: 0, stdout: `${process.getuid?.()}\n` });
 });
