@@ -24,6 +24,8 @@ export const UNTOLD_EXITS = { unacknowledged: 7, unreported: 8 };
 const AGENT_FLAGS = [
   '--resources=cpus:4;mem:4096;disk:4096;ports:[31000-31099]',
   '--registration_backoff_factor=10ms',
+  // A framework keeps its user, who is whoever froze the release.
+  '--no-switch_user',
   // The sandboxes are as old as their release.
   '--gc_delay=10000weeks',
   '--gc_disk_headroom=0',

@@ -70,6 +70,8 @@ export async function startShell(shell: keyof typeof SHELLS) {
   const [program, setUp] = SHELLS[shell];
   const env = {
     HOME: home,
+    // bash would write it as it hangs up, while the directory is being removed.
+    HISTFILE: '/dev/null',
     XDG_CONFIG_HOME: home,
     XDG_DATA_HOME: join(home, 'bin'),
     PATH: `${join(home, 'bin')}:${process.env.PATH}`,
