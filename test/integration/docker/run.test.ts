@@ -48,8 +48,11 @@ test('a reader that comes long after the exit loses nothing', async () => {
     { env: { IMAGE: setting.image, WRITER: writer } },
   );
   // The engine tells of an exit only once it has handed over the output, or has dropped it.
-  await expect.poll(finished).toBe(before + 1);
-  writeFileSync(cue, '');
+  try {
+    await expect.poll(finished).toBe(before + 1);
+  } finally {
+    writeFileSync(cue, '');
+  }
   const { stdout: read, stderr: written } = await counted;
   expect(Number.parseInt(read)).toBeGreaterThanOrEqual(Number.parseInt(written));
 });
