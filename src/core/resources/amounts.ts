@@ -16,6 +16,11 @@ export function amountsToWire(amounts: Amounts): Record<string, { readonly value
   return Object.fromEntries([...amounts].map(([name, milli]) => [name, { value: fromMilli(milli) }]));
 }
 
+/** As reports give them: `{ cpus: 0.5 }`. */
+export function inUnits(amounts: Iterable<readonly [name: string, milli: number]>): Record<string, number> {
+  return Object.fromEntries([...amounts].map(([name, milli]) => [name, fromMilli(milli)]));
+}
+
 /** In thousandths. Ranges and sets count by their members, so that a hundred ports are `ports:100`. */
 export function countOf(item: Resource): number {
   return item.type === 'RANGES'
@@ -29,10 +34,6 @@ function amountOf({ items }: Resources, name: string): number {
   let milli = 0;
   for (const item of items) if (item.kind.name === name) milli += countOf(item);
   return milli;
-}
-
-export function amountsIn(resources: Resources): Amounts {
-  return new Map(resources.items.map(({ kind }) => [kind.name, amountOf(resources, kind.name)]));
 }
 
 export function hasAtLeast(resources: Resources, amounts: Amounts): boolean {

@@ -3,6 +3,12 @@ import type { Resources } from './resources.js';
 
 /** A running total of scalars by name, in thousandths, whatever their reservations. It holds no zeros. */
 export class Quantities extends Map<string, number> {
+  static of(resources: Resources): Quantities {
+    const quantities = new Quantities();
+    quantities.add(resources);
+    return quantities;
+  }
+
   amount(name: string): number {
     return this.get(name) ?? 0;
   }

@@ -1,7 +1,7 @@
 import { reportOffer, type OutstandingOffer } from '../../core/client/reports/offers.js';
 import { printable } from '../../core/flags/printable.js';
 import { exitOf } from '../../core/protocol/exit-status.js';
-import { fromMilli } from '../../core/resources/scalar.js';
+import { inUnits } from '../../core/resources/amounts.js';
 import type { Verdict } from '../../core/scheduler/matching/matcher.js';
 import { ANY_PORT } from '../../core/scheduler/matching/needs.js';
 import { describeBlocker, nameHost } from '../../core/scheduler/matching/wording.js';
@@ -50,8 +50,7 @@ function amountText(name: string, amount: number | string | undefined): string {
 function askedFor({ scalars, ports = [] }: TaskSpec['needs']['task']): Record<string, number | string> {
   const anyCount = ports.filter((port) => port === ANY_PORT).length;
   const portWords = [...(anyCount > 0 ? [`any ${anyCount}`] : []), ...ports.filter((port) => port !== ANY_PORT)];
-  const amounts = Object.entries(scalars).map(([name, milli]) => [name, fromMilli(milli)] as const);
-  return { ...Object.fromEntries(amounts), ports: portWords.join(', ') };
+  return { ...inUnits(Object.entries(scalars)), ports: portWords.join(', ') };
 }
 
 export interface OfferCard {

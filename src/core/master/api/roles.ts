@@ -4,15 +4,12 @@ import { jsonReply } from '../../net/http/replies.js';
 import { get } from '../../net/http/router.js';
 import type { LegacyObject } from '../../protocol/legacy-json.js';
 import type { Resource, Role } from '../../protocol/messages.js';
-import { type Amounts, amountsFromWire } from '../../resources/amounts.js';
+import { type Amounts, amountsFromWire, inUnits } from '../../resources/amounts.js';
 import { Quantities } from '../../resources/quantities.js';
 import { fromMilli } from '../../resources/scalar.js';
 import type { MasterContext } from '../context.js';
 import { type RoleUsage, usageByRole } from '../sharing/role-usage.js';
 import type { ApiSurface } from './surface.js';
-
-const flat = (amounts: Amounts): LegacyObject =>
-  Object.fromEntries([...amounts].map(([name, milli]) => [name, fromMilli(milli)]));
 
 function heldBy({ allocated, offered }: RoleUsage): Amounts {
   const held = new Quantities(allocated);
@@ -31,14 +28,14 @@ function roleJson(context: MasterContext, name: string, usage: RoleUsage): Legac
     weight: weightOf(context, name),
     quota: {
       role: name,
-      guarantee: flat(amountsFromWire(guarantees)),
-      limit: flat(amountsFromWire(limits)),
-      consumed: flat(usage.consumed),
+      guarantee: inUnits(amountsFromWire(guarantees)),
+      limit: inUnits(amountsFromWire(limits)),
+      consumed: inUnits(usage.consumed),
     },
-    resources: flat(heldBy(usage)),
-    allocated: flat(usage.allocated),
-    offered: flat(usage.offered),
-    reserved: flat(usage.reserved),
+    resources: inUnits(heldBy(usage)),
+    allocated: inUnits(usage.allocated),
+    offered: inUnits(usage.offered),
+    reserved: inUnits(usage.reserved),
     frameworks: usage.frameworkIds,
   };
 }

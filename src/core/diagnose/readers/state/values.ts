@@ -2,9 +2,10 @@
 import { fromJsonValue } from '../../../protocol/json/read.js';
 import type { Attribute } from '../../../protocol/messages.js';
 import { fromWire } from '../../../protocol/resources.js';
-import { type Amounts, amountsIn } from '../../../resources/amounts.js';
+import type { Amounts } from '../../../resources/amounts.js';
 import { parseAttributes } from '../../../resources/attributes.js';
 import { parseNotation } from '../../../resources/notation-parser.js';
+import { Quantities } from '../../../resources/quantities.js';
 import { Resources } from '../../../resources/resources.js';
 import { isObject } from '../../../runtime/collections.js';
 import { attempt } from '../log/logged-resources.js';
@@ -32,7 +33,7 @@ export function resourcesOf(value: unknown, role?: string): Resources | undefine
 export function limitsOf(value: unknown): Amounts | undefined {
   const resources = resourcesOf(value);
   const zeros = Object.entries(fieldsOf(value)).filter(([, given]) => unwrapped(given) === 0);
-  return resources && new Map([...amountsIn(resources), ...zeros.map(([name]) => [name, 0] as const)]);
+  return resources && new Map([...Quantities.of(resources), ...zeros.map(([name]) => [name, 0] as const)]);
 }
 
 /** The fullest account that an agent's entry gives of what it has. */

@@ -1,7 +1,7 @@
 // How an app of the built-in scheduler fares, in the scheduler's own words. Other rules say what is behind it.
 import type { AppReport } from '../../../client/reports/apps.js';
-import { type Amounts, amountsIn, NO_AMOUNTS } from '../../../resources/amounts.js';
-import { fromMilli } from '../../../resources/scalar.js';
+import { inUnits, NO_AMOUNTS } from '../../../resources/amounts.js';
+import { Quantities } from '../../../resources/quantities.js';
 import { needsOf } from '../../../scheduler/apps/app.js';
 import { describeQuotaWait } from '../../../scheduler/matching/quota-wait.js';
 import type { Facts, Known } from '../../facts/facts.js';
@@ -76,10 +76,6 @@ function isToldApart(report: AppReport): boolean {
   return isLooping(report) || hasFailedDeploy(report);
 }
 
-function inUnits(amounts: Amounts): Record<string, number> {
-  return Object.fromEntries([...amounts].map(([name, milli]) => [name, fromMilli(milli)]));
-}
-
 /** The allocator's verdicts miss this, because a role at its limit of cpus is still offered memory. */
 function quotaWait(facts: Facts, { id, role }: AppReport): string | undefined {
   const definition = facts.of('definition').find(({ workload }) => workload.id === id);
@@ -87,9 +83,9 @@ function quotaWait(facts: Facts, { id, role }: AppReport): string | undefined {
     consumed
       ? {
           name,
-          guarantee: inUnits(amountsIn(guarantees)),
+          guarantee: inUnits(Quantities.of(guarantees)),
           limit: inUnits(limits),
-          consumed: inUnits(amountsIn(consumed)),
+          consumed: inUnits(Quantities.of(consumed)),
         }
       : [],
   );

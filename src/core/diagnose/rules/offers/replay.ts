@@ -4,7 +4,7 @@ import type { Minimums } from '../../../allocator/profiles.js';
 import type { Hearing } from '../../../allocator/verdict.js';
 import { minimums } from '../../../flags/sharing-value-types.js';
 import type { AgentInfo, FrameworkInfo } from '../../../protocol/messages.js';
-import { amountsIn } from '../../../resources/amounts.js';
+import { Quantities } from '../../../resources/quantities.js';
 import { Resources } from '../../../resources/resources.js';
 import { DEFAULT_ROLE } from '../../../resources/roles.js';
 import type { Clock } from '../../../runtime/clock.js';
@@ -75,8 +75,8 @@ export function replayedHearings(facts: Facts, frameworkId: string): Hearing[] {
     allocator.setAgent(id, { info: { hostname }, total, capabilities: can, isActive });
     totals.set(id, total);
   }
-  for (const { role, guarantees, limits = amountsIn(guarantees) } of facts.of('quota'))
-    allocator.setQuota(role, { guarantees: amountsIn(guarantees), limits });
+  for (const { role, guarantees, limits = Quantities.of(guarantees) } of facts.of('quota'))
+    allocator.setQuota(role, { guarantees: Quantities.of(guarantees), limits });
   chargeHoldings(allocator, facts, totals);
   return allocator.hearingsOf(frameworkId);
 }

@@ -3,8 +3,8 @@ import type { OwnTaskReport } from '../../../client/reports/apps.js';
 import type { AttemptReport, KeptTask, ListedState } from '../../../client/reports/kept-tasks.js';
 import type { HistoryReport } from '../../../client/reports/tasks.js';
 import { type Amounts, instant } from '../../../client/reports/values.js';
+import { inUnits } from '../../../resources/amounts.js';
 import { Ranges } from '../../../resources/ranges.js';
-import { fromMilli } from '../../../resources/scalar.js';
 import { taskNameOfApp } from '../../apps/app.js';
 import type { Deployable } from '../../apps/deployable.js';
 import type { SchedulerParts } from '../parts.js';
@@ -27,8 +27,7 @@ export function nameOfRun({ record, definition }: Run): string {
 }
 
 function amountsOf(definition: Deployable | undefined, ports: readonly number[] = []): Amounts {
-  const scalars = Object.entries(definition?.needs.task.scalars ?? {});
-  const amounts = Object.fromEntries(scalars.map(([name, milli]) => [name, fromMilli(milli)]));
+  const amounts = inUnits(Object.entries(definition?.needs.task.scalars ?? {}));
   const ranges = ports.length > 0 && { ports: Ranges.ofValues(ports).toString() };
   return { cpus: 0, mem: 0, disk: 0, gpus: 0, ...amounts, ...ranges };
 }
