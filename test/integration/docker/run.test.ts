@@ -39,7 +39,7 @@ test('a reader that comes long after the exit loses nothing', async () => {
   const writer = `line=$(head -c 4095 /dev/zero | tr '\\0' x); : > lines
     while echo $line; do echo >> lines; done &
     until [ "$seen" = $(wc -c < lines) ] && [ $seen -gt 256 ]; do seen=$(wc -c < lines); sleep 0.2; done
-    kill -9 $!; echo $seen >&2`;
+    kill -9 $!; wait $! 2> /dev/null; wc -c < lines >&2`;
   const cue = join(cluster.directory, 'read-now');
   const finished = async () => (await cluster.agents[0].json('/metrics/snapshot'))['slave/tasks_finished'];
   const before = await finished();
@@ -54,7 +54,8 @@ test('a reader that comes long after the exit loses nothing', async () => {
     writeFileSync(cue, '');
   }
   const { stdout: read, stderr: written } = await counted;
-  expect(Number.parseInt(read)).toBeGreaterThanOrEqual(Number.parseInt(written));
+  // The kill may fall between a line and its count.
+  expect([0, 1]).toContain(Number.parseInt(read) - Number.parseInt(written));
 });
 
 test('a closed pipe ends the writer, and unread input holds nothing up', async () => {
